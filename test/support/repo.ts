@@ -1,0 +1,183 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa, execaSync } from 'execa';
+import { onTestFinished } from 'vitest';
+import { bareEnv, quintetBin, scratchDir, until, writeFiles } from './scratch.ts';
+
+export { bareEnv, packageRoot, quintetBin, scratchDir, until, writeFiles } from './scratch.ts';
+
+export const CONFIG = 'implementations/quintet.json';
+export const BUS = 'implementations/.message-bus.jsonl';
+
+/** A check that is green unless the commit holds a file named RED. */
+export const CHECK = 'git ls-files --error-unmatch RED && exit 1 || exit 0';
+
+export const jsonLines = (text) =>
+  text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+
+/** A folder in which git and the built CLI run. `options` are execa's: `cwd`, `input`, and `env` to add variables. */
+export class Repo {
+  constructor(root, env) {
+    this.root = root;
+    this.env = env;
+  }
+
+  /** The same helpers in a subfolder, a worktree or any other folder, with more variables if given. */
+  at(folder, env = {}) {
+    return new Repo(folder, { ...this.env, ...env });
+  }
+
+  path(...parts) {
+    return join(this.root, ...parts);
+  }
+
+  has(path) {
+    return existsSync(this.path(path));
+  }
+
+  read(path) {
+    return readFileSync(this.path(path), 'utf8');
+  }
+
+  write(files) {
+    writeFiles(this.root, files);
+  }
+
+  /** Returns git's output; throws if it fails. */
+  git(...args) {
+    return execaSync('git', args, this.#options()).stdout;
+  }
+
+  /** Writes and commits files, and returns the commit. */
+  commit(files, message = `Change ${Object.keys(files).join(', ')}`) {
+    this.write(files);
+    this.git('add', '--force', '--', ...Object.keys(files));
+    this.git('commit', '--quiet', '--message', message);
+    return this.git('rev-parse', 'HEAD');
+  }
+
+  /** Sets keys of the config file. */
+  configure(keys) {
+    this.write({ [CONFIG]: { ...(this.has(CONFIG) ? JSON.parse(this.read(CONFIG)) : {}), ...keys } });
+  }
+
+  /** Runs the CLI to its end, whatever its exit code: `{ exitCode, stdout, stderr }`. */
+  run(args, options = {}) {
+    const stdin = 'input' in options ? {} : { stdin: 'ignore' };
+    return execa(process.execPath, [quintetBin, ...args], this.#options({ reject: false, ...stdin, ...options }));
+  }
+
+  /** Runs the CLI and returns its output; throws unless it exits 0. */
+  async quintet(...args) {
+    return (await this.run(args, { reject: true })).stdout;
+  }
+
+  /** Runs the CLI with `--json` and returns the parsed output. */
+  async json(...args) {
+    return JSON.parse(await this.quintet(...args, '--json'));
+  }
+
+  /** Starts a command that keeps running. It is stopped when the test ends, if not by `stop()` before. */
+  start(args, options = {}) {
+    const child = this.run(args, { buffer: false, ...options });
+    const running = {
+      pid: child.pid,
+      stdout: '',
+      stderr: '',
+      exited: child.then((result) => result),
+      /** The whole JSON lines printed so far. */
+      lines: () => jsonLines(running.stdout.slice(0, running.stdout.lastIndexOf('\n') + 1)),
+      stop(signal = 'SIGTERM') {
+        child.kill(signal);
+        return running.exited;
+      },
+    };
+    for (const stream of ['stdout', 'stderr']) {
+      child[stream]?.setEncoding('utf8').on('data', (text) => {
+        running[stream] += text;
+      });
+    }
+    onTestFinished(async () => void (await running.stop()));
+    return running;
+  }
+
+  /** `quintet send`, whatever its exit code. `flags` may hold `story` and `to`. */
+  trySend(who, type, payload = {}, flags = {}) {
+    const args = Object.entries(flags).flatMap(([name, value]) => [`--${name}`, value]);
+    return this.run(['send', type, '--as', who, ...args, '--payload', '-'], { input: JSON.stringify(payload) });
+  }
+
+  /** `quintet send`; returns the stored line, and throws if it is refused. */
+  async send(who, type, payload = {}, flags = {}) {
+    const { exitCode, stdout, stderr } = await this.trySend(who, type, payload, flags);
+    if (exitCode !== 0) throw new Error(`${who} could not send ${type} (exit ${exitCode}): ${stderr}`);
+    return JSON.parse(stdout);
+  }
+
+  next(who) {
+    return this.json('next', '--as', who);
+  }
+
+  inbox(who) {
+    return this.json('inbox', '--as', who);
+  }
+
+  status() {
+    return this.json('status');
+  }
+
+  /** One story as `status` shows it. */
+  async story(id = '001') {
+    return (await this.status()).stories.find((story) => story.id === id);
+  }
+
+  /** The bus file's text; empty before the first line. */
+  busText() {
+    return this.has(BUS) ? this.read(BUS) : '';
+  }
+
+  /** The whole lines of an undamaged bus file, of one type if given. Starts no process, so it suits `until`. */
+  lines(type) {
+    const text = this.busText();
+    return jsonLines(text.slice(0, text.lastIndexOf('\n') + 1)).filter((line) => !type || line.type === type);
+  }
+
+  /** Waits for a line of this type (that passes `matches`), and returns it. */
+  untilLine(type, matches = (_line) => true) {
+    const seen = () => this.lines().map((line) => line.type);
+    return until(
+      () => this.lines(type).find(matches),
+      () => `a ${type} line, after ${seen().join(', ')}`,
+    );
+  }
+
+  #options({ env = {}, ...rest } = {}) {
+    return { cwd: this.root, extendEnv: false, env: { ...this.env, ...env }, ...rest };
+  }
+}
+
+/** An empty folder that is no repository, beside a scratch HOME. */
+export function scratchFolder(name = 'project') {
+  const scratch = scratchDir();
+  mkdirSync(join(scratch, name));
+  return new Repo(join(scratch, name), bareEnv(join(scratch, 'home')));
+}
+
+/** A git repository with one commit of `files`, on `branch`. Quintet has not touched it. */
+export function gitRepo({ name = 'project', branch = 'main', files = { 'README.md': '# Sample\n' } } = {}) {
+  const repo = scratchFolder(name);
+  repo.git('init', '--quiet', `--initial-branch=${branch}`);
+  repo.commit(files, 'Start');
+  return repo;
+}
+
+/** A repository after `quintet init`, with CHECK as its check and `config` on top. Takes gitRepo's options too. */
+export async function teamRepo({ config = {}, ...options } = {}) {
+  const repo = gitRepo(options);
+  await repo.quintet('init');
+  repo.configure({ checks: [CHECK], ...config });
+  return repo;
+}
