@@ -1,18 +1,18 @@
-import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { installIfMissing } from './build/install.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-rmSync(`${root}dist`, { recursive: true, force: true });
-await build({
-  absWorkingDir: root,
-  entryPoints: { cli: 'commands/main.ts' },
-  outdir: 'dist',
-  outExtension: { '.js': '.cjs' },
-  bundle: true,
-  platform: 'node',
-  format: 'cjs',
-  target: 'node20',
-  define: { BUILD_ID: JSON.stringify(Date.now().toString(36)), 'import.meta.url': 'importMetaUrl' },
-  banner: { js: "const importMetaUrl = require('node:url').pathToFileURL(__filename).href;" },
-});
+installIfMissing(root);
+
+const { bundlePrograms } = await import('./build/programs.mjs');
+const { licenceNotices } = await import('./build/licences.mjs');
+const { writeDist } = await import('./build/write.mjs');
+
+try {
+  const programs = await bundlePrograms(root, { cli: 'commands/main.ts' });
+  writeDist(root, programs.id, { 'LICENSES.txt': licenceNotices(root, programs.inputs), ...programs.files });
+} catch (error) {
+  // esbuild has printed its own errors.
+  if (!error.errors) throw error;
+  process.exitCode = 1;
+}
