@@ -8,11 +8,11 @@ const { bundlePrograms } = await import('./build/programs.mjs');
 const { licenceNotices } = await import('./build/licences.mjs');
 const { writeDist } = await import('./build/write.mjs');
 
-try {
-  const programs = await bundlePrograms(root, { cli: 'commands/main.ts' });
-  writeDist(root, programs.id, { 'LICENSES.txt': licenceNotices(root, programs.inputs), ...programs.files });
-} catch (error) {
+const programs = await bundlePrograms(root, { cli: 'commands/main.ts' }).catch((error) => {
   // esbuild has printed its own errors.
-  if (!error.errors) throw error;
-  process.exitCode = 1;
-}
+  if (error.errors) process.exit(1);
+  throw error;
+});
+writeDist(root, programs.id, { 'LICENSES.txt': licenceNotices(root, programs.inputs), ...programs.files });
+
+export const buildId = programs.id;

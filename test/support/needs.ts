@@ -1,17 +1,7 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { test } from 'vitest';
+import { findProgram } from '../../scripts/support/machine.ts';
 
-const otherNames = { chromium: ['chromium-browser', 'google-chrome', 'google-chrome-stable'] };
-
-/** The full path of a program on the PATH, or undefined. Debian installs servers in /usr/sbin. */
-export function findProgram(name) {
-  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/sbin'];
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
-  return [name, ...(otherNames[name] ?? [])]
-    .flatMap((file) => folders.flatMap((folder) => endings.map((ending) => join(folder, file + ending))))
-    .find((path) => existsSync(path));
-}
+export { findProgram };
 
 /** Programs that have no build for this platform, so that CI cannot have them either. */
 const unavailable = process.platform === 'win32' ? ['tmux'] : [];
