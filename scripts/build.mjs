@@ -1,8 +1,9 @@
 import { fileURLToPath } from 'node:url';
-import { installIfMissing } from './build/install.mjs';
+import { installIfMissing, unlinkTemporaryClone } from './build/install.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 installIfMissing(root);
+unlinkTemporaryClone(root);
 
 const { bundlePrograms } = await import('./build/programs.mjs');
 const { licenceNotices } = await import('./build/licences.mjs');
