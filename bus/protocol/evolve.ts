@@ -1,0 +1,26 @@
+import { roleOf } from './address.ts';
+import { messageFor } from './catalogue.ts';
+import { type Line, timeOf } from './line.ts';
+import { markSeen } from './notices.ts';
+import type { State } from './state.ts';
+
+/**
+ * Folds one counted line into the state. It depends on nothing else and never throws: a line of an unknown type or
+ * shape drives nothing. It updates `state` in place, since a copy for each line would make replay quadratic.
+ */
+export function evolve(state: State, line: Line): State {
+  state.seq = line.seq;
+  const role = roleOf(line.from);
+  if (role) state.agents[line.from] ??= { id: line.from, role, since: timeOf(line), misses: 0 };
+  const agent = role && state.agents[line.from];
+  const message = messageFor(line.type);
+  message?.evolve(state, line);
+  if (agent && message?.answers) {
+    // An answer shows that its turn took in the notices that rode with the duty.
+    if (agent.carrying !== undefined) markSeen(state, agent.id, agent.carrying);
+    delete agent.carrying;
+    for (const pair of Object.keys(state.chatter)) if (pair.includes(agent.role)) delete state.chatter[pair];
+  }
+  if (line.from === 'human') state.chatter = {};
+  return state;
+}

@@ -1,0 +1,73 @@
+import * as z from 'zod';
+import { addressOf, ROLES } from '../address.ts';
+import { claimOf, endClaim, storyOf } from '../duties.ts';
+import { refuse } from '../errors.ts';
+import { text } from '../fields.ts';
+import { type Ask, message } from '../message.ts';
+import { escalate, findQuestion, nextQuestionId, raise, settle } from '../questions.ts';
+import { findOpenStory, type Question } from '../state.ts';
+
+const QUESTIONS_FOR_THE_MANAGER = 5;
+
+/** The question that a line names, or else the one whose duty its sender holds. */
+function questionOf({ state, from, seat, input }: Ask<{ question?: string }>): Question {
+  const question = findQuestion(state, input.question ?? claimOf(state, from)?.subject ?? '');
+  if (seat !== 'human' && question.owedBy === 'human') {
+    refuse(`Only the person can answer ${question.id}.`, `Ask them to type /answer ${question.id} and their answer.`);
+  }
+  return question;
+}
+
+export const questionMessages = {
+  question: message({
+    help: 'Ask what you cannot settle yourself, then end your turn. The story waits for the answer.',
+    from: ROLES,
+    input: () =>
+      z.object({ text: text(), recommended: text(), reversible: z.boolean(), options: z.array(text()).optional() }),
+    adds: () => z.object({ question: z.string() }),
+    decide({ state, from, seat, story: named, input }) {
+      const id = named ?? claimOf(state, from)?.story;
+      const story = id === undefined ? undefined : findOpenStory(state, id);
+      // Without a bound, a role and the Manager could ask and answer for ever.
+      const answered = story?.notes.filter((note) => note.from.startsWith('manager-')).length ?? 0;
+      const toManager = input.reversible && seat !== 'manager' && answered < QUESTIONS_FOR_THE_MANAGER;
+      return { to: addressOf(toManager ? 'manager' : 'human'), story: id, adds: { question: nextQuestionId(state) } };
+    },
+    evolve(state, line) {
+      const { question: id = nextQuestionId(state), options = [], ...asked } = line.payload;
+      const held = claimOf(state, line.from);
+      if (held && held.story === line.story && storyOf(state, held)) endClaim(state, held, line);
+      raise(state, line, { ...asked, id, options, kind: 'asked', owedBy: line.to === 'human' ? 'human' : 'manager' });
+    },
+  }),
+
+  answer: message({
+    help: 'Answer a question. The Manager answers only what the story or the code already settles.',
+    from: ['manager', 'human'],
+    input: () => z.object({ question: z.string().optional(), text: text() }),
+    adds: () => z.object({ asked: z.string() }),
+    decide(ask) {
+      const { id, from, stories, text: asked } = questionOf(ask);
+      return { to: from, story: stories[0], adds: { question: id, asked } };
+    },
+    evolve(state, line) {
+      const question = state.questions.find(({ id }) => id === line.payload.question);
+      if (question) settle(state, question, line.payload.text, line);
+    },
+  }),
+
+  'question-escalated': message({
+    help: 'Pass a question on to the person.',
+    from: ['manager'],
+    input: () => z.object({ question: z.string().optional() }),
+    adds: () => z.object({ asked: z.string() }),
+    decide(ask) {
+      const { id, stories, text: asked } = questionOf(ask);
+      return { to: 'human', story: stories[0], adds: { question: id, asked } };
+    },
+    evolve(state, line) {
+      const question = state.questions.find(({ id }) => id === line.payload.question);
+      if (question) escalate(state, question, line);
+    },
+  }),
+};

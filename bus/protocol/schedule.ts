@@ -1,0 +1,109 @@
+import { isRole, seatOf, TITLES } from './address.ts';
+import { allDuties, claimOf, DUTIES, storyOf } from './duties.ts';
+import { noticesFor } from './notices.ts';
+import { type Duty, lookUp, type State } from './state.ts';
+import type { Stage, Story } from './story.ts';
+
+/** Why an addressed duty is not due yet. `what` completes "waits for …"; `next` is the command that lifts it. */
+export interface Hold {
+  kind: 'parked' | 'backlog' | 'dependency' | 'question' | 'pause';
+  what: string;
+  next?: string;
+}
+
+function dependencyHold(state: State, story: Story): Hold | undefined {
+  const parent = story.dependsOn.find((id) => lookUp(state.finished, id)?.stage !== 'merged');
+  if (parent === undefined) return undefined;
+  const kind = 'dependency';
+  if (lookUp(state.finished, parent)) {
+    const next = `quintet story revise ${story.id} --depends-on ""`;
+    return { kind, what: `story ${parent}, which was cancelled`, next };
+  }
+  if (lookUp(state.stories, parent)?.parked) {
+    return { kind, what: `story ${parent}, which is parked`, next: `quintet story resume ${parent}` };
+  }
+  return { kind, what: `story ${parent} to merge` };
+}
+
+export function storyHold(state: State, story: Story): Hold | undefined {
+  const { id } = story;
+  if (story.parked) return { kind: 'parked', what: 'the person to resume it', next: `quintet story resume ${id}` };
+  if (story.backlog)
+    return { kind: 'backlog', what: 'its release from the backlog', next: `quintet story release ${id}` };
+  const question = state.questions.find(({ stories }) => stories.includes(id));
+  if (question) {
+    const what = `the ${TITLES[question.owedBy]} to answer ${question.id}`;
+    return { kind: 'question', what, next: `quintet answer ${question.id} TEXT` };
+  }
+  return dependencyHold(state, story);
+}
+
+/** What stops every model from being woken. The clerk and the person carry on. */
+export function teamHold(state: State): Hold | undefined {
+  return state.pause && { kind: 'pause', what: `the pause to end (${state.pause.reason})`, next: 'quintet resume' };
+}
+
+export function holdOn(state: State, duty: Duty): Hold | undefined {
+  const story = storyOf(state, duty);
+  return (story && storyHold(state, story)) ?? (isRole(duty.owedBy) ? teamHold(state) : undefined);
+}
+
+export function stageOf(state: State, story: Story): Stage {
+  const hold = storyHold(state, story)?.kind;
+  if (hold === 'parked' || hold === 'backlog') return hold;
+  const duty = DUTIES[story.duty.kind];
+  return hold === 'dependency' || !('stage' in duty) ? 'waiting' : duty.stage;
+}
+
+/** Completes "waits for …" for any open story. */
+export function waitsFor(state: State, story: Story): string {
+  const { duty } = story;
+  return holdOn(state, duty)?.what ?? `the ${TITLES[duty.owedBy]} to ${DUTIES[duty.kind].task}`;
+}
+
+export function nextStep(state: State, story: Story): string {
+  return `Story ${story.id} waits for ${waitsFor(state, story)}.`;
+}
+
+const STEPS = Object.keys(DUTIES);
+
+/** The duties that `who` holds or could claim now, the most urgent first. */
+export function dutiesFor(state: State, who: string): Duty[] {
+  const seat = seatOf(who);
+  const held = claimOf(state, who);
+  const rank = (duty: Duty): number[] => {
+    const story = storyOf(state, duty);
+    return [
+      Number(duty === held),
+      story?.priority ?? 0,
+      STEPS.indexOf(duty.kind),
+      Number(story?.developer === who),
+      -duty.seq,
+    ];
+  };
+  return allDuties(state)
+    .filter((duty) => duty.owedBy === seat && (!duty.claim || duty === held) && !holdOn(state, duty))
+    .map((duty) => ({ duty, rank: rank(duty) }))
+    .sort((a, b) => b.rank.map((value, at) => value - (a.rank[at] ?? 0)).find((gap) => gap !== 0) ?? 0)
+    .map(({ duty }) => duty);
+}
+
+export function noticesAreDue(state: State, who: string): boolean {
+  return !(isRole(seatOf(who)) && teamHold(state));
+}
+
+export function dueNotices(state: State, who: string): number[] {
+  return noticesAreDue(state, who) ? noticesFor(state, who) : [];
+}
+
+/** The `seq` of each line that `who` owes an answer to now. */
+export function dueDuties(state: State, who: string): number[] {
+  const asked =
+    who === 'human' ? [...state.questions.filter(({ owedBy }) => owedBy === who), ...state.permissions] : [];
+  return [...dutiesFor(state, who), ...asked].map(({ seq }) => seq);
+}
+
+/** The `seq` of every line now due to `who`, oldest first. */
+export function inbox(state: State, who: string): number[] {
+  return [...new Set([...dueDuties(state, who), ...dueNotices(state, who)])].sort((a, b) => a - b);
+}

@@ -1,0 +1,153 @@
+import type { Role, Seat } from './address.ts';
+import type { DutyKind } from './duties.ts';
+import { BadInput, refuse } from './errors.ts';
+import { normalStoryId } from './line.ts';
+import type { PresenceMark, TurnUsage } from './records.ts';
+import type { FinishedStory, Story, StorySummary } from './story.ts';
+
+export interface Duty {
+  id: string;
+  kind: DutyKind;
+  owedBy: Seat;
+  story?: string;
+  /** What it is about, where that is not the story: a question's id, say. */
+  subject?: string;
+  /** The line that opened it. */
+  seq: number;
+  since: number;
+  /** `clock` is when its time last began to count; a pause stops it. */
+  claim?: { agent: string; since: number; clock?: number };
+  /** Turns that ended without an answer. */
+  misses: number;
+}
+
+export interface Agent {
+  id: string;
+  role: Role;
+  since: number;
+  /** Absent for an agent that acts through the CLI and has no process of its own. */
+  mark?: PresenceMark;
+  runner?: string;
+  version?: string;
+  /** The last notice that its current turn carries. */
+  carrying?: number;
+  /** Turns in a row that failed while carrying only notices. */
+  misses: number;
+  /** Why its last claim ended without its answer. */
+  lapsed?: string;
+}
+
+export interface Question {
+  id: string;
+  /** `asked` by a role; the others are raised by the process itself. */
+  kind: 'asked' | 'red-base' | 'dispute' | 'unverifiable';
+  from: string;
+  /** Every story that waits for the answer. */
+  stories: string[];
+  text: string;
+  recommended: string;
+  options: string[];
+  reversible: boolean;
+  /** Who owes the answer, through which line, and since when. */
+  owedBy: 'manager' | 'human';
+  seq: number;
+  since: number;
+  /** The check that a `red-base` question is about. */
+  check?: string;
+}
+
+export interface Permission {
+  id: string;
+  agent: string;
+  story?: string;
+  tool: string;
+  summary: string;
+  seq: number;
+  since: number;
+}
+
+/** Sums of what was reported; `unknown` counts the turns that reported no cost. */
+export type Usage = Required<TurnUsage> & { turns: number; unknown: number };
+
+/** Everything that the team knows. It is plain JSON, so that a snapshot can hold it. */
+export interface State {
+  seq: number;
+  stories: Record<string, Story>;
+  finished: Record<string, FinishedStory>;
+  /** Duties that are not a story's own step. */
+  errands: Duty[];
+  /** The `seq` of each unseen notice, by address. Their texts stay in the log. */
+  notices: Record<string, number[]>;
+  agents: Record<string, Agent>;
+  /** The agents that left most recently; a note to one falls to its role. */
+  departed: string[];
+  clerk?: { lease: string; mark: PresenceMark; since: number };
+  questions: Question[];
+  permissions: Permission[];
+  /** Checks known to be red on the base. */
+  redChecks: { command: string; waived: boolean }[];
+  /** Notes in a row, by pair of roles. */
+  chatter: Record<string, number>;
+  pause?: { reason: string; by: string; since: number; until?: number };
+  /** What the clerk keeps failing at. */
+  troubles: { key: string; text: string; story?: string; since: number }[];
+  usage: Partial<Record<Role, Usage>>;
+  counts: { stories: number; questions: number; permissions: number };
+}
+
+export function initialState(): State {
+  return {
+    seq: 0,
+    stories: {},
+    finished: {},
+    errands: [],
+    notices: {},
+    agents: {},
+    departed: [],
+    questions: [],
+    permissions: [],
+    redChecks: [],
+    chatter: {},
+    troubles: [],
+    usage: {},
+    counts: { stories: 0, questions: 0, permissions: 0 },
+  };
+}
+
+export function noUsage(): Usage {
+  return { cost: 0, input: 0, output: 0, cacheRead: 0, cacheWrite: 0, turns: 0, unknown: 0 };
+}
+
+/** Looks up a key that came from outside, to which "constructor" is just a word. */
+export function lookUp<Value>(table: Record<string, Value>, key: string | undefined): Value | undefined {
+  return key !== undefined && Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+export function waivedChecks(state: State): string[] {
+  return state.redChecks.filter(({ waived }) => waived).map(({ command }) => command);
+}
+
+export function byId(a: StorySummary, b: StorySummary): number {
+  return Number(a.id) - Number(b.id);
+}
+
+export function openStories(state: State): Story[] {
+  return Object.values(state.stories).sort(byId);
+}
+
+/** The story that someone named. Throws when there is none. */
+export function findStory(state: State, typed: string | undefined): Story | FinishedStory {
+  if (typed === undefined) throw new BadInput('No story was named. Give its id, such as 001.');
+  const id = normalStoryId(typed);
+  const story = lookUp(state.stories, id) ?? lookUp(state.finished, id);
+  if (!story) throw new BadInput(`There is no story ${id}. \`quintet status\` lists them.`);
+  return story;
+}
+
+/** The same, for a story that must still be open. */
+export function findOpenStory(state: State, typed: string | undefined): Story {
+  const story = findStory(state, typed);
+  return 'duty' in story
+    ? story
+    : refuse(`Story ${story.id} is already ${story.stage}.`, 'More work needs a new story.');
+}
