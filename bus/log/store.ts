@@ -1,0 +1,38 @@
+import type { Line } from '../protocol/line.ts';
+import type { PresenceMark } from '../protocol/records.ts';
+
+/** Something in the log that is not a line, and was skipped. */
+export interface Damage {
+  /** Where it is, in the store's own terms. */
+  where: string;
+  excerpt: string;
+}
+
+export interface Presence {
+  /** Makes this process known until the store is closed. */
+  announce(): Promise<PresenceMark>;
+  /** False only when the process is surely gone, however slow it may be. */
+  isAlive(mark: PresenceMark): Promise<boolean>;
+}
+
+/** Where the log is kept. The Bus calls `pull`, `append` and `exclusive` one at a time. */
+export interface Store {
+  readonly presence: Presence;
+  /** Hands over each line that has counted since the last call. Throws a Fault if the log is no longer the same log. */
+  pull(take: (line: Line) => void): Promise<void>;
+  /** Returns once the line is durable, or has lost a race for its `seq`. Only reading back tells which. */
+  append(line: Line): Promise<void>;
+  /** Keeps other writers out while `work` runs, as far as the store can. Correctness never rests on it. */
+  exclusive<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** Reads the counted lines from `seq` on again, in batches, as far as `pull` has come or a little further. */
+  scan(seq: number): AsyncIterable<Line[]>;
+  /** Calls `changed` whenever there may be something to pull. Resolves to the function that stops that. */
+  watch(changed: () => void): Promise<() => Promise<void>>;
+  /** How far `pull` has come, as text for a snapshot. */
+  bookmark(): string;
+  /** Carries on from a bookmark. False, with nothing changed, if the log does not match it. */
+  resume(bookmark: string): Promise<boolean>;
+  /** How many damaged lines were skipped, and the latest of them. */
+  damage(): { count: number; latest: Damage[] };
+  close(): Promise<void>;
+}

@@ -1,0 +1,62 @@
+import { titleOf } from '../protocol/address.ts';
+import { payloadOf } from '../protocol/catalogue.ts';
+import { bullets } from '../protocol/flow.ts';
+import type { Line } from '../protocol/line.ts';
+import { type Parking, parking } from '../protocol/records.ts';
+import { oneLine, paragraphs, short } from './text.ts';
+
+/** The payload fields that say what a line is about, the most telling first. */
+const TELLING = [
+  'text',
+  'title',
+  'summary',
+  'findings',
+  'reason',
+  'cause',
+  'kept',
+  'url',
+  'comment',
+  'plan',
+  'evidence',
+  'check',
+  'kind',
+];
+
+/** What a line of any type says, in full. */
+export function gist(line: Pick<Line, 'payload'>): string {
+  for (const field of TELLING) {
+    const value = line.payload[field];
+    if (typeof value === 'string') return value;
+    if (Array.isArray(value)) return value.join('; ');
+  }
+  return typeof line.payload.commit === 'string' ? short(line.payload.commit) : '';
+}
+
+export function parkingOf(line: Line): Parking | undefined {
+  return line.payload.parked === undefined ? undefined : parking().safeParse(line.payload.parked).data;
+}
+
+export function describeParking({ reason, positions, next }: Parking): string {
+  return paragraphs(reason, bullets(positions.map(({ from, text }) => `${titleOf(from)}: ${text}`)), next);
+}
+
+/** A notice, as its reader should get it. */
+export function describeNotice(line: Line): string {
+  const parked = parkingOf(line);
+  if (parked) return `Story ${line.story} is parked. ${describeParking(parked)}`;
+  const pull = payloadOf(line, 'pr-created') ?? payloadOf(line, 'pr-updated');
+  if (pull)
+    return `Story ${line.story} is verified, and its pull request is at ${pull.url}. The person merges it with /merge ${line.story}.`;
+  const answer = payloadOf(line, 'answer');
+  if (answer) return `The ${titleOf(line.from)} answered "${answer.asked}": ${answer.text}`;
+  if (line.type === 'request') return `The person asks: ${gist(line)}`;
+  return `From the ${titleOf(line.from)} (${line.type}${line.story ? `, story ${line.story}` : ''}): ${gist(line)}`;
+}
+
+/** One row of `quintet log` and of live progress. */
+export function describeRow(line: Line, time: string, width: number): string {
+  const parked = parkingOf(line);
+  const said = parked ? `parked: ${parked.reason}` : gist(line);
+  const head = `${time} ${(line.story ?? '').padEnd(3)} ${oneLine(titleOf(line.from), 16).padEnd(16)} ${oneLine(line.type, 30)}`;
+  return `${head}  ${oneLine(said, Math.max(12, width - head.length - 2))}`.trimEnd();
+}
