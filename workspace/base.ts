@@ -1,0 +1,57 @@
+import { BadInput } from '../bus/protocol/errors.ts';
+import { commitOf, git, isAncestor, tryGit } from './git.ts';
+import type { Project } from './project.ts';
+
+const USUAL_BASES = ['main', 'master', 'trunk', 'develop'];
+const FETCH_TIMEOUT_MS = 20_000;
+
+/** The remote's default branch; else a usual name, the current one first; else the current branch. */
+async function guessBase(root: string): Promise<string> {
+  const remoteHead = await tryGit(root, ['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD']);
+  if (remoteHead.ok) return remoteHead.stdout.replace('refs/remotes/origin/', '');
+  const current = await git(root, 'branch', '--show-current');
+  const branches = (await git(root, 'for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads')).split('\n');
+  const base = USUAL_BASES.includes(current)
+    ? current
+    : (USUAL_BASES.find((name) => branches.includes(name)) ?? current);
+  if (base === '')
+    throw new BadInput(
+      'The base branch cannot be told from a detached HEAD. Set "base" in implementations/quintet.json.',
+    );
+  return base;
+}
+
+export async function baseBranch(project: Project): Promise<string> {
+  return project.config.base ?? guessBase(project.root);
+}
+
+/**
+ * The newest commit of the base: the remote's when the local branch is only behind it, or when pull requests go there.
+ * With `fetch`, the remote is asked first; being offline is no reason to stop.
+ * Throws a BadInput when there is nothing to start from.
+ */
+export async function baseCommit(project: Project, { fetch = false } = {}): Promise<string> {
+  const { root } = project;
+  const base = await baseBranch(project);
+  const tracking = `refs/remotes/origin/${base}`;
+  if (fetch) {
+    const args = [
+      'fetch',
+      '--quiet',
+      '--no-tags',
+      '--no-write-fetch-head',
+      'origin',
+      `+refs/heads/${base}:${tracking}`,
+    ];
+    await tryGit(root, args, { timeout: FETCH_TIMEOUT_MS });
+  }
+  const [local, remote] = await Promise.all([commitOf(root, `refs/heads/${base}`), commitOf(root, tracking)]);
+  if (remote && (!local || project.config.forge === 'github' || (await isAncestor(root, local, remote)))) return remote;
+  if (local) return local;
+  if (await commitOf(root, 'HEAD')) {
+    throw new BadInput(
+      `The base branch "${base}" does not exist. Set "base" in ${project.configPath} to one that does.`,
+    );
+  }
+  throw new BadInput('This repository has no commits yet, so a story has nothing to start from. Make a first commit.');
+}

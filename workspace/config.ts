@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import * as z from 'zod';
+import { parseDuration } from '../bus/protocol/duration.ts';
+import { BadInput, codeOf, messageOf } from '../bus/protocol/errors.ts';
+import { closed, once, parseInput, text } from '../bus/protocol/fields.ts';
+
+/** Written as "10m" or "1h30m", and read as milliseconds. */
+export function duration(fallback: string): z.ZodPipe<z.ZodDefault<z.ZodString>, z.ZodTransform<number, string>> {
+  const hint = 'must be a duration with its unit, such as "90s", "10m" or "1h30m"';
+  return z
+    .string({ error: hint })
+    .default(fallback)
+    .transform((written, context) => {
+      const ms = parseDuration(written);
+      if (ms === undefined) context.issues.push({ code: 'custom', message: hint, input: written });
+      return ms ?? z.NEVER;
+    });
+}
+
+function list(help: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
+  return z.array(text(), { error: 'must be a list of strings, in square brackets' }).default([]).describe(help);
+}
+
+function count(fallback: number, help: string): z.ZodDefault<z.ZodInt> {
+  return z.int().positive().default(fallback).describe(help);
+}
+
+/** Every key of `implementations/quintet.json`. The reference page and the JSON Schema are made from it. */
+export const configSchema = once(() => {
+  const role = closed({
+    model: text().optional().describe('The model that Claude Code uses for this role.'),
+    command: z
+      .array(z.string())
+      .min(1)
+      .optional()
+      .describe('A program and its arguments, run once a duty in place of Claude Code.'),
+  }).optional();
+  return closed({
+    $schema: z.string().optional(),
+    base: text()
+      .optional()
+      .describe('The branch that stories start from and merge into. By default, the repository’s own.'),
+    checks: list('Shell commands that must pass on every submitted commit.'),
+    setup: list('Shell commands that make a new worktree usable. They run again when a lockfile changes.'),
+    copy: list(
+      'Git-ignored files, such as `.env`, to copy into each worktree. Their values are redacted from stored output.',
+    ),
+    checkTimeout: duration('20m').describe('The time limit of one check or set-up command.'),
+    parallelChecks: z.boolean().default(false).describe('Let several stories run their checks at once.'),
+    forge: z.enum(['local', 'github']).default('local').describe('Where pull requests are opened.'),
+    branchPrefix: z
+      .string()
+      .regex(/^(\w[\w-]*[/.])*(\w[\w-]*)?$/, 'must be the start of a branch name, such as "team/"')
+      .default('quintet/')
+      .describe('The start of each story’s branch name.'),
+    permissionMode: z
+      .enum(['auto', 'default', 'acceptEdits', 'dontAsk', 'plan', 'bypassPermissions'])
+      .optional()
+      .describe('Claude Code’s permission mode for the roles.'),
+    budgets: closed({
+      reviewRounds: count(
+        3,
+        'Times that one gate (plan, code, test, pull request) may send a story back before it is parked.',
+      ),
+      failedChecks: count(5, 'Failed check runs before a story is parked.'),
+      unansweredTurns: count(3, 'Turns that may end with one duty unanswered.'),
+      time: duration('4h').describe('How long roles may work on one story.'),
+      cost: z.number().positive().default(50).describe('Dollars that one story may cost.'),
+    }).prefault({}),
+    afk: closed({
+      grace: duration('10m').describe(
+        'How long a reversible question waits for you before it takes its recommended answer.',
+      ),
+    }).prefault({}),
+    roles: closed({
+      manager: role,
+      'senior-developer': role,
+      'pair-programmer': role,
+      tester: role,
+      slacker: role,
+    }).prefault({}),
+    bus: closed({ url: text().optional().describe('A NATS server that holds the bus in place of the file.') }).prefault(
+      {},
+    ),
+  });
+});
+
+export type Config = z.output<ReturnType<typeof configSchema>>;
+
+/** A missing or empty file means every default. */
+export function readConfig(path: string): Config {
+  let written: unknown;
+  try {
+    written = JSON.parse(readFileSync(path, 'utf8').trim() || '{}');
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') {
+      throw new BadInput(
+        `${path} is not valid JSON in UTF-8: ${messageOf(error)}. Comments and trailing commas are not allowed.`,
+      );
+    }
+    written = {};
+  }
+  return parseInput(configSchema(), written, path);
+}

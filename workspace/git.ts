@@ -1,0 +1,82 @@
+import { execa } from 'execa';
+import { Fault } from '../bus/protocol/errors.ts';
+
+const NETWORK_TIMEOUT_MS = 120_000;
+
+export interface GitResult {
+  ok: boolean;
+  stdout: string;
+  /** Git's own words for what went wrong. */
+  problem: string;
+}
+
+/** Variables that point git at one repository, as they are inside a git hook. They would override `cwd`. */
+export const GIT_LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
+
+/** Runs git and reports how that went. It never waits for a password. */
+export async function tryGit(
+  cwd: string,
+  args: readonly string[],
+  options: { input?: string; timeout?: number } = {},
+): Promise<GitResult> {
+  const unset = Object.fromEntries(GIT_LOCATION_VARIABLES.map((name) => [name, undefined]));
+  const result = await execa('git', ['-c', 'core.quotePath=false', ...args], {
+    cwd,
+    env: { ...unset, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' },
+    input: options.input ?? '',
+    timeout: options.timeout ?? (args[0] === 'fetch' || args[0] === 'push' ? NETWORK_TIMEOUT_MS : undefined),
+    reject: false,
+  });
+  const stdout = result.stdout ?? '';
+  return { ok: !result.failed, stdout, problem: result.stderr?.trim() || stdout || (result.shortMessage ?? '') };
+}
+
+/** Git's output. Throws a Fault with git's own words if it fails. */
+export async function git(cwd: string, ...args: string[]): Promise<string> {
+  const { ok, stdout, problem } = await tryGit(cwd, args);
+  if (!ok) throw new Fault(`\`git ${args.slice(0, 2).join(' ')}\` failed in ${cwd}: ${problem}`);
+  return stdout;
+}
+
+/** The paths in the output of a git command that is given `-z`. */
+export async function gitPaths(cwd: string, ...args: string[]): Promise<string[]> {
+  return (await git(cwd, ...args)).split('\0').filter((path) => path !== '');
+}
+
+/** The commit that a name stands for, if any. */
+export async function commitOf(cwd: string, name: string): Promise<string | undefined> {
+  const { ok, stdout } = await tryGit(cwd, [
+    'rev-parse',
+    '--verify',
+    '--quiet',
+    '--end-of-options',
+    `${name}^{commit}`,
+  ]);
+  return ok ? stdout : undefined;
+}
+
+export async function isAncestor(cwd: string, ancestor: string, commit: string): Promise<boolean> {
+  return ancestor === commit || (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, commit])).ok;
+}
+
+export function changedFiles(cwd: string, from: string, to: string): Promise<string[]> {
+  return gitPaths(cwd, 'diff', '--name-only', '--no-renames', '-z', from, to, '--');
+}
+
+/** A diff for reading, whatever diff tools and colours the person has configured. */
+export function diffOf(cwd: string, from: string, to: string, ...rest: string[]): Promise<string> {
+  return git(cwd, 'diff', '--no-color', '--no-ext-diff', from, to, ...rest);
+}
+
+/** Modified, staged and untracked paths. An untracked folder is one entry. */
+export async function uncommitted(cwd: string): Promise<{ path: string; untracked: boolean }[]> {
+  const entries = await gitPaths(cwd, 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal');
+  return entries.map((entry) => ({ path: entry.slice(3), untracked: entry.startsWith('??') }));
+}
+
+export async function listWorktrees(cwd: string): Promise<{ path: string; branch?: string }[]> {
+  return (await git(cwd, 'worktree', 'list', '--porcelain')).split('\n\n').map((entry) => ({
+    path: /^worktree (.*)$/m.exec(entry)?.[1] ?? '',
+    branch: /^branch refs\/heads\/(.*)$/m.exec(entry)?.[1],
+  }));
+}

@@ -1,0 +1,23 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { baseBranch, baseCommit } from './base.ts';
+import { detectStack } from './detect/stack.ts';
+import { gitPaths } from './git.ts';
+import type { Project } from './project.ts';
+
+/** Ignored `.env` files at any depth. Git does not descend into ignored folders such as node_modules. */
+async function findEnvFiles(root: string): Promise<string[]> {
+  const ignored = await gitPaths(root, 'ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory');
+  return ignored.filter((path) => /(^|\/)\.env(\.[^/]+)?$/.test(path));
+}
+
+/** Writes what is absent, and changes nothing that is there. True if it wrote the config. */
+export async function initialise(project: Project): Promise<boolean> {
+  await baseCommit(project);
+  project.prepare();
+  if (existsSync(project.configPath)) return false;
+  const { checks, setup } = detectStack(project.root);
+  const copy = await findEnvFiles(project.root);
+  const config = { base: await baseBranch(project), checks, setup, ...(copy.length > 0 && { copy }) };
+  writeFileSync(project.configPath, `${JSON.stringify(config, null, 2)}\n`);
+  return true;
+}

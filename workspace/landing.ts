@@ -1,0 +1,51 @@
+import { Fault } from '../bus/protocol/errors.ts';
+import { describeFailures } from '../bus/protocol/messages/build.ts';
+import { type CheckResult, isGreen } from '../bus/protocol/records.ts';
+import type { StorySummary } from '../bus/protocol/story.ts';
+import { fenced, oneLine, short } from '../bus/views/text.ts';
+import { runChecks } from './checks.ts';
+import { git, gitPaths, isAncestor, tryGit } from './git.ts';
+import type { Project } from './project.ts';
+import { setUp, type Worker } from './setup.ts';
+import { cleanWorktree } from './worktrees.ts';
+
+export interface Trial extends Worker {
+  story: StorySummary;
+  /** The verified commit, and the branch and commit that it is to land on. */
+  commit: string;
+  into: string;
+  onto: string;
+  waived: readonly string[];
+}
+
+/**
+ * Merges in a scratch worktree and runs the checks on the result; no branch moves. A failure is worded for the developer.
+ * A commit that already contains `onto` is its own result, and was checked when it was submitted.
+ */
+export async function trialMerge(
+  project: Project,
+  trial: Trial,
+): Promise<{ result: string; checks?: CheckResult[] } | { failure: string }> {
+  const { story, commit, into, onto } = trial;
+  if (await isAncestor(project.root, onto, commit)) return { result: commit };
+  const worktree = await cleanWorktree(project, story, 'land', onto, String(Date.now()));
+  const subject = `Merge story ${story.id}: ${oneLine(story.title, 100)}`;
+  const merged = await tryGit(worktree, ['merge', '--quiet', '--no-ff', '--no-edit', '--message', subject, commit]);
+  const advice = `Merge ${short(onto)} (the tip of ${into}) into your branch, put this right, and send story-done again.`;
+  if (!merged.ok) {
+    const conflicts = await gitPaths(worktree, 'diff', '--name-only', '--diff-filter=U', '-z');
+    if (conflicts.length === 0) throw new Fault(`Git could not make the merge commit: ${merged.problem}`);
+    return { failure: `The story conflicts with ${into} in: ${conflicts.join(', ')}. ${advice}` };
+  }
+  const result = await git(worktree, 'rev-parse', 'HEAD');
+  await setUp(project, worktree, trial);
+  const checks = await runChecks(project, { ...trial, worktree, commit: result, fork: onto });
+  if (checks.length === 0)
+    throw new Fault(
+      `No checks are configured, so the merged result cannot be called green. Set "checks" in ${project.configPath}.`,
+    );
+  if (isGreen(checks)) return { result, checks };
+  return {
+    failure: `The story is green alone, but red together with what ${into} holds now. ${advice}\n${fenced(describeFailures(checks))}`,
+  };
+}

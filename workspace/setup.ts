@@ -1,0 +1,74 @@
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { Fault } from '../bus/protocol/errors.ts';
+import { fenced } from '../bus/views/text.ts';
+import { git, tryGit, uncommitted } from './git.ts';
+import { gitDirOf } from './locate.ts';
+import { LOCKFILES } from './lockfiles.ts';
+import { runLogged } from './logged.ts';
+import type { Project } from './project.ts';
+
+/** Who a piece of work in a worktree runs as, and what stops it. */
+export interface Worker {
+  agent: string;
+  signal?: AbortSignal;
+}
+
+/** What Quintet remembers about a worktree. It lives in the worktree's git directory, and goes with it. */
+export function memo(worktree: string, name: string): { read(): string; write(value: string): void; clear(): void } {
+  const path = join(gitDirOf(worktree) ?? worktree, `quintet-${name}`);
+  return {
+    read: () => (existsSync(path) ? readFileSync(path, 'utf8') : ''),
+    write: (value) => writeFileSync(path, value),
+    clear: () => rmSync(path, { force: true }),
+  };
+}
+
+/** Only a file that git ignores in the worktree is copied, so that none can be committed by accident. */
+async function copyIgnored(project: Project, worktree: string): Promise<void> {
+  for (const file of project.config.copy) {
+    const [source, target] = [join(project.root, file), join(worktree, file)];
+    if (
+      !existsSync(source) ||
+      existsSync(target) ||
+      !(await tryGit(worktree, ['check-ignore', '--quiet', '--', file])).ok
+    )
+      continue;
+    cpSync(source, target, { recursive: true, dereference: true });
+  }
+}
+
+/** Uncommitted paths, apart from the untracked files that set-up itself made. */
+export async function uncommittedWork(worktree: string): Promise<string[]> {
+  const made = memo(worktree, 'made').read().split('\0');
+  return (await uncommitted(worktree))
+    .filter(({ path, untracked }) => !(untracked && made.includes(path)))
+    .map(({ path }) => path);
+}
+
+/** Makes a worktree usable, unless it is already for these commands and lockfiles. Throws a Fault if a command fails. */
+export async function setUp(project: Project, worktree: string, worker: Worker): Promise<void> {
+  const { setup, checkTimeout: timeout } = project.config;
+  await copyIgnored(project, worktree);
+  if (setup.length === 0) return;
+  const inputs = [...LOCKFILES, 'requirements*.txt'].map((name) => `:(glob)**/${name}`);
+  const wanted = JSON.stringify([setup, await git(worktree, 'ls-files', '--stage', '--', ...inputs)]);
+  const done = memo(worktree, 'setup');
+  if (done.read() === wanted) return;
+  const before = await uncommittedWork(worktree);
+  for (const [at, command] of setup.entries()) {
+    const run = await runLogged(project, command, {
+      ...worker,
+      cwd: worktree,
+      timeout,
+      name: `${basename(worktree)}-setup-${at + 1}`,
+    });
+    if (run.ok) continue;
+    throw new Fault(
+      `The set-up command \`${command}\` failed in ${worktree}. Mend it, or "setup" in ${project.configPath}. Full output: ${run.log}\n${fenced(run.tail)}`,
+    );
+  }
+  const made = (await uncommitted(worktree)).filter(({ path, untracked }) => untracked && !before.includes(path));
+  memo(worktree, 'made').write(made.map(({ path }) => path).join('\0'));
+  done.write(wanted);
+}

@@ -1,0 +1,107 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { FinishedStory, StorySummary } from '../bus/protocol/story.ts';
+import { baseCommit } from './base.ts';
+import { commitOf, git, isAncestor, tryGit } from './git.ts';
+import { alone } from './lock.ts';
+import type { Project } from './project.ts';
+import { memo, uncommittedWork } from './setup.ts';
+
+type Named = Pick<StorySummary, 'name' | 'branch'>;
+
+/** Worktrees that hold no one's work: for review and test, for a trial merge, and for a check on the base. */
+const SCRATCH_SIDES = ['verify', 'land', 'base'] as const;
+type Side = (typeof SCRATCH_SIDES)[number];
+
+function isWorktree(path: string): boolean {
+  return existsSync(join(path, '.git'));
+}
+
+/** The worktree in which a duty of this kind is done. */
+export function worktreeFor(project: Project, story: Named, duty: string): string {
+  return project.worktreePath(duty === 'review-code' || duty === 'test' ? `${story.name}.verify` : story.name);
+}
+
+function add(project: Project, path: string, ...args: string[]): Promise<void> {
+  // Git's own bookkeeping of worktrees is not safe against two changes at once.
+  return alone(project, 'worktrees', async () => {
+    if (isWorktree(path)) return;
+    // Forgets a worktree whose folder was deleted by hand.
+    await tryGit(project.root, ['worktree', 'remove', path]);
+    await git(project.root, 'worktree', 'add', '--quiet', path, ...args);
+  });
+}
+
+function remove(project: Project, path: string): Promise<void> {
+  return alone(project, 'worktrees', async () => {
+    if (isWorktree(path)) await git(project.root, 'worktree', 'remove', '--force', '--force', path);
+  });
+}
+
+/** The developer's worktree, on the story's branch. A branch with no work on it yet is brought up to its start. */
+export async function storyWorktree(
+  project: Project,
+  story: Named,
+  start: (fetch: boolean) => Promise<string>,
+): Promise<string> {
+  const path = project.worktreePath(story.name);
+  if (!isWorktree(path)) {
+    const exists = await commitOf(project.root, `refs/heads/${story.branch}`);
+    await add(project, path, ...(exists ? [story.branch] : ['--no-track', '-b', story.branch, await start(true)]));
+    return path;
+  }
+  const [head, fresh] = await Promise.all([git(path, 'rev-parse', 'HEAD'), start(false)]);
+  if (head !== fresh && (await isAncestor(path, head, fresh)) && (await uncommittedWork(path)).length === 0) {
+    await tryGit(path, ['merge', '--quiet', '--ff-only', fresh]);
+  }
+  return path;
+}
+
+/**
+ * A detached worktree that holds exactly `commit`. It is left alone while it is wanted for the same `purpose`,
+ * and keeps its ignored files, such as installed packages, only while the commit stays the same.
+ */
+export async function cleanWorktree(
+  project: Project,
+  story: Named,
+  side: Side,
+  commit: string,
+  purpose: string,
+): Promise<string> {
+  const path = project.worktreePath(`${story.name}.${side}`);
+  if (!isWorktree(path)) {
+    await add(project, path, '--detach', commit);
+  } else if (memo(path, 'purpose').read() !== `${commit} ${purpose}`) {
+    const sameCommit = memo(path, 'purpose').read().startsWith(commit);
+    await git(path, 'checkout', '--quiet', '--force', '--detach', commit);
+    await git(path, 'clean', '--quiet', sameCommit ? '-ffd' : '-ffdx');
+    if (!sameCommit || memo(path, 'made').read() !== '') memo(path, 'setup').clear();
+  }
+  memo(path, 'purpose').write(`${commit} ${purpose}`);
+  return path;
+}
+
+/** Removes a finished story's worktrees and branch, except where they hold work that is nowhere else. Says what it kept. */
+export async function tidy(project: Project, story: FinishedStory): Promise<string | undefined> {
+  const { root } = project;
+  const path = project.worktreePath(story.name);
+  for (const side of SCRATCH_SIDES) await remove(project, `${path}.${side}`);
+  const base = await baseCommit(project);
+  const isSafe = async (commit: string): Promise<boolean> =>
+    (story.commit !== undefined && (await isAncestor(root, commit, story.commit))) || isAncestor(root, commit, base);
+  const tip = await commitOf(root, `refs/heads/${story.branch}`);
+  const unmerged = tip !== undefined && !(await isSafe(tip));
+  const commits = `commits that were not merged are kept on the branch ${story.branch}`;
+  if (isWorktree(path)) {
+    const head = await git(path, 'rev-parse', 'HEAD');
+    if ((await uncommittedWork(path)).length > 0 || (head !== tip && !(await isSafe(head)))) {
+      return `Story ${story.id} is ${story.stage}. Its uncommitted work is kept in ${path}${unmerged ? `, and ${commits}` : ''}.`;
+    }
+    await remove(project, path);
+  }
+  if (unmerged) return `Story ${story.id} is ${story.stage}. Its ${commits}.`;
+  // Git refuses if the person has the branch checked out, and then it stays.
+  if (tip) await tryGit(root, ['branch', '--quiet', '-D', story.branch]);
+  rmSync(project.path('.run', 'logs', story.id), { recursive: true, force: true });
+  return undefined;
+}
