@@ -1,0 +1,43 @@
+import { existsSync, readdirSync } from 'node:fs';
+import type { MessageType } from '../bus/protocol/catalogue.ts';
+import { admit } from '../bus/protocol/decide.ts';
+import { BadInput, refuse } from '../bus/protocol/errors.ts';
+import type { Line } from '../bus/protocol/line.ts';
+import type { RawDraft } from '../bus/protocol/message.ts';
+import { lookUp } from '../bus/protocol/state.ts';
+import type { Project } from '../workspace/project.ts';
+import type { Team } from './team.ts';
+
+/** What a sender can say. Facts are found out here, and never taken from them. */
+export type Act = Pick<RawDraft, 'from' | 'type' | 'to' | 'story' | 'payload'>;
+
+/** Finds the facts that a line needs, or throws the refusal. The draft has been admitted, and its story resolved. */
+type Action = (team: Team, act: Act, signal?: AbortSignal) => Promise<unknown>;
+
+/** The highest number that a story file uses, so that ids carry on from stories that this bus never saw. */
+export function lastStoryFile(project: Project): number {
+  const folder = project.path('stories');
+  const numbers = (existsSync(folder) ? readdirSync(folder) : []).map(
+    (name) => /^(\d{3,6})-(?!\d\d-\d\d)/.exec(name)?.[1],
+  );
+  return numbers.reduce((highest, number) => Math.max(highest, Number(number ?? 0)), 0);
+}
+
+const ACTIONS: Partial<Record<MessageType, Action>> = {
+  async 'story-created'({ project }) {
+    await (await import('../workspace/base.ts')).baseCommit(project);
+    return { after: lastStoryFile(project) };
+  },
+  'story-done': async (team, act, signal) => (await import('./submit.ts')).submit(team, act, signal),
+};
+
+/** The one action behind `quintet send`, every role's tool and the person's commands. Stores one line, or throws. */
+export async function act(team: Team, request: Act, signal?: AbortSignal): Promise<Line> {
+  const { from, type, to, payload } = request;
+  const { message, story } = admit(await team.bus.sync(), { from, type, to, payload, story: request.story });
+  if (message.internal) refuse(`${type} is written by Quintet itself.`, 'docs/protocol.md lists what you can send.');
+  if (to !== undefined && type !== 'note')
+    throw new BadInput(`Quintet addresses ${type} itself. Leave out the address.`);
+  const draft = { from, type, to, payload, story };
+  return team.bus.submit({ ...draft, facts: await lookUp(ACTIONS, type)?.(team, draft, signal) });
+}

@@ -1,0 +1,67 @@
+import type { Role } from '../../bus/protocol/address.ts';
+import type { Line } from '../../bus/protocol/line.ts';
+import type { Duty } from '../../bus/protocol/state.ts';
+import type { Story } from '../../bus/protocol/story.ts';
+import { clip, paragraphs } from '../../bus/views/text.ts';
+import type { Team } from '../team.ts';
+import { changeSection } from './change.ts';
+import { instructionSection } from './instructions.ts';
+import { feedbackSection, notesSection, planSection, storySection } from './story.ts';
+import { noticesSection, questionSection, reminderSection, teamSection } from './team.ts';
+
+/** How the role answers: through its MCP tools, with its prompt loaded already; or through `quintet send`. */
+export type Voice = 'tools' | 'cli';
+
+export interface BriefContext {
+  team: Team;
+  agent: string;
+  role: Role;
+  voice: Voice;
+  duty?: Duty;
+  /** The story whose own step the duty is. */
+  story?: Story;
+  worktree?: string;
+  setupFailure?: string;
+  notices: Line[];
+}
+
+export type Section = (context: BriefContext) => string | undefined | Promise<string | undefined>;
+
+/** A terminal can be woken with about 100,000 characters. */
+export const MAX_BRIEF_CHARACTERS = 80_000;
+
+/** What never changes stands first, so that the prompt cache holds. */
+const SECTIONS: Section[] = [
+  instructionSection,
+  storySection,
+  planSection,
+  questionSection,
+  notesSection,
+  feedbackSection,
+  changeSection,
+  teamSection,
+  noticesSection,
+  reminderSection,
+];
+
+/** The size to which the longest sections must be cut for all of them to fit, so that none crowds out another. */
+function fairShare(lengths: number[], room: number): number {
+  const sorted = lengths.toSorted((a, b) => a - b);
+  for (const [at, length] of sorted.entries()) {
+    const share = Math.floor(room / (sorted.length - at));
+    if (length > share) return share;
+    room -= length;
+  }
+  return Number.POSITIVE_INFINITY;
+}
+
+/** All that a duty needs, and nothing else. */
+export async function writeBrief(context: BriefContext): Promise<string> {
+  const sections = (await Promise.all(SECTIONS.map((section) => section(context)))).flatMap((text) => text || []);
+  const share = fairShare(
+    sections.map(({ length }) => length),
+    MAX_BRIEF_CHARACTERS - 200 * sections.length,
+  );
+  const rest = `\`quintet log --json${context.story ? ` --story ${context.story.id}` : ''}\` has all of it`;
+  return paragraphs(...sections.map((text) => clip(text, share, rest)));
+}

@@ -1,0 +1,53 @@
+import { answersTo, findMessage, toolsOf } from '../../bus/protocol/catalogue.ts';
+import type { DutyKind } from '../../bus/protocol/duties.ts';
+import { paragraphs } from '../../bus/views/text.ts';
+import { rolePrompt } from '../prompts.ts';
+import type { BriefContext } from './brief.ts';
+
+const TASKS: Partial<Record<DutyKind, string>> = {
+  plan: 'Plan the story below. Change no files yet.',
+  'review-plan': 'Review the plan below against the story and the code.',
+  build: 'Build the story below, test first, and commit your work.',
+  'review-code': 'Review the change below against the story.',
+  test: 'Verify each acceptance criterion of the story below.',
+  question: 'A role has asked the question below. Answer it, or escalate it to the person.',
+};
+
+function answers({ duty, story, role }: BriefContext): string[] {
+  if (!duty) return role === 'manager' ? ['story-created', 'story-revised', 'story-cancelled'] : [];
+  if (duty.kind === 'question') return ['answer', 'question-escalated'];
+  const offered = toolsOf(role).map(([type]) => type);
+  return answersTo(duty.kind).filter(
+    (type) => offered.includes(type) && (type !== 'finding-disputed' || story?.objection),
+  );
+}
+
+/** How to send one type from a shell, made from its schema. */
+function usage(type: string, agent: string): string {
+  const message = findMessage(type);
+  const fields = Object.entries(message.input().shape).map(([name, field]) => {
+    const sample = [[''], 1, true].find(
+      (value) => !field.safeParse('x').success && field.safeParse(Array.isArray(value) ? ['x'] : value).success,
+    );
+    const shown = sample === undefined ? '"…"' : JSON.stringify(sample).replace('""', '"…"');
+    return field.safeParse(undefined).success ? { optional: name } : { required: `"${name}":${shown}` };
+  });
+  const optional = fields.flatMap((field) => field.optional ?? []).join(', ');
+  const flags = { note: ' --to WHO', 'story-revised': ' --story ID', 'story-cancelled': ' --story ID' }[type] ?? '';
+  const command = `quintet send ${type} --as ${agent}${flags} --payload '{${fields.flatMap((field) => field.required ?? []).join(',')}}'`;
+  return `- \`${command}\` ${message.help}${optional && ` Optional: ${optional}.`}`;
+}
+
+export function instructionSection(context: BriefContext): string {
+  const { team, duty, role, voice, agent } = context;
+  const task = duty
+    ? paragraphs(`# Duty: ${duty.kind}`, TASKS[duty.kind])
+    : `# News\n\n${role === 'manager' ? 'Act on any request below, and tell the person what they need to know.' : 'You have no duty now. Take this in, and end your turn.'}`;
+  if (voice === 'tools') return paragraphs(task, duty && `Answer with ${answers(context).join(' or ')}.`);
+  const commands = [...answers(context), 'question', 'note'].map((type) => usage(type, agent));
+  return paragraphs(
+    rolePrompt(team.project, role),
+    task,
+    `Your commands (\`--payload -\` reads the JSON from stdin):\n${commands.join('\n')}`,
+  );
+}

@@ -1,0 +1,55 @@
+import { titleOf } from '../../bus/protocol/address.ts';
+import { bullets } from '../../bus/protocol/flow.ts';
+import { lookUp } from '../../bus/protocol/state.ts';
+import type { Remark } from '../../bus/protocol/story.ts';
+import { numbered, paragraphs } from '../../bus/views/text.ts';
+import type { BriefContext } from './brief.ts';
+
+function remarks(list: readonly Remark[]): string {
+  return paragraphs(...list.map(({ from, text }) => `From the ${titleOf(from)}:\n${text}`));
+}
+
+export function storySection({ team, duty, worktree, setupFailure }: BriefContext): string | undefined {
+  const story = lookUp(team.bus.state.stories, duty?.story);
+  if (!story) return undefined;
+  const { checks } = team.project.config;
+  const facts = [
+    worktree && `Worktree: ${worktree}`,
+    story.scope.length > 0 && `Scope (change nothing outside it): ${story.scope.join(', ')}`,
+    duty?.owedBy === 'senior-developer' &&
+      `Checks: ${checks.map((command) => `\`${command}\``).join(', ') || 'none configured'}`,
+  ];
+  // The criteria stand before the description, which is what gets cut from a very long story.
+  return paragraphs(
+    `## Story ${story.id}: ${story.title}`,
+    bullets(facts.flatMap((fact) => fact || [])),
+    setupFailure,
+    `Acceptance criteria:\n${numbered(story.acceptance)}`,
+    story.body,
+  );
+}
+
+export function planSection({ story, duty }: BriefContext): string | undefined {
+  if (!story?.plan || duty?.kind === 'test') return undefined;
+  return `## ${duty?.kind === 'plan' ? 'Your earlier plan' : 'Plan'}\n\n${story.plan}`;
+}
+
+export function notesSection({ story }: BriefContext): string | undefined {
+  if (!story) return undefined;
+  return paragraphs(
+    story.notes.length > 0 && `## Notes and answers\n\n${remarks(story.notes)}`,
+    story.overruled.length > 0 && `## Overruled by the person; do not raise again\n\n${remarks(story.overruled)}`,
+  );
+}
+
+export function feedbackSection({ story, role }: BriefContext): string | undefined {
+  if (!story || story.feedback.length === 0) return undefined;
+  const dispute = story.objection?.dispute;
+  return paragraphs(
+    role === 'senior-developer'
+      ? '## To put right (the last is the newest)'
+      : '## What the developer was asked to put right',
+    remarks(story.feedback),
+    dispute && `The developer disputes this, and has changed nothing:\n${dispute.text}`,
+  );
+}

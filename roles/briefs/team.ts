@@ -1,0 +1,40 @@
+import { titleOf } from '../../bus/protocol/address.ts';
+import { bullets } from '../../bus/protocol/flow.ts';
+import { stageOf } from '../../bus/protocol/schedule.ts';
+import { openStories } from '../../bus/protocol/state.ts';
+import { describeNotice } from '../../bus/views/describe.ts';
+import { paragraphs } from '../../bus/views/text.ts';
+import type { BriefContext } from './brief.ts';
+
+const STORIES_SHOWN = 40;
+
+export function questionSection({ team, duty }: BriefContext): string | undefined {
+  const question = team.bus.state.questions.find(({ id }) => id === duty?.subject);
+  if (!question) return undefined;
+  return paragraphs(
+    `## Question ${question.id}, from the ${titleOf(question.from)}`,
+    question.text,
+    question.options.length > 0 && `Options:\n${bullets(question.options)}`,
+    `Recommended: ${question.recommended}`,
+  );
+}
+
+/** The open stories, for a role that speaks for the whole team. */
+export function teamSection({ team, role }: BriefContext): string | undefined {
+  if (role !== 'manager' && role !== 'slacker') return undefined;
+  const { state } = team.bus;
+  const stories = openStories(state).slice(-STORIES_SHOWN);
+  if (stories.length === 0) return undefined;
+  return `## Open stories\n\n${bullets(stories.map((story) => `${story.id} ${story.title} (${stageOf(state, story)})`))}`;
+}
+
+export function noticesSection({ notices, story }: BriefContext): string | undefined {
+  // A note about the duty's own story stands with its notes already.
+  const news = notices.filter((line) => !(story && line.type === 'note' && line.story === story.id));
+  return news.length > 0 ? paragraphs('## Notices', ...news.map(describeNotice)) : undefined;
+}
+
+export function reminderSection({ duty }: BriefContext): string | undefined {
+  if (!duty || duty.misses === 0) return undefined;
+  return 'Reminder: an earlier turn ended with this duty unanswered. Carry on and answer it, or send a question if you are stuck.';
+}

@@ -1,0 +1,59 @@
+import type { Role } from '../bus/protocol/address.ts';
+import { claimOf, storyOf } from '../bus/protocol/duties.ts';
+import { Fault } from '../bus/protocol/errors.ts';
+import { lookUp } from '../bus/protocol/state.ts';
+import type { Story } from '../bus/protocol/story.ts';
+import { setUp, type Worker } from '../workspace/setup.ts';
+import { cleanWorktree, storyWorktree, worktreeFor } from '../workspace/worktrees.ts';
+import { type Voice, writeBrief } from './briefs/brief.ts';
+import { startOf } from './lineage.ts';
+import type { Team } from './team.ts';
+import type { Turn } from './turn.ts';
+
+async function prepareWorktree(
+  team: Team,
+  story: Story,
+  worker: Worker,
+): Promise<{ worktree: string; setupFailure?: string }> {
+  const { project } = team;
+  const { duty, submitted } = story;
+  const own = worktreeFor(project, story, duty.kind) === project.worktreePath(story.name);
+  const worktree =
+    own || !submitted
+      ? await storyWorktree(project, story, (fetch) => startOf(team, story, fetch))
+      : await cleanWorktree(project, story, 'verify', submitted.commit, duty.id);
+  try {
+    await setUp(project, worktree, worker);
+    return { worktree };
+  } catch (error) {
+    // Once there is work on the branch, that work may be the cause, and only a role can mend or report it.
+    if (error instanceof Fault && (story.submitted || story.spent.checks > 0))
+      return { worktree, setupFailure: error.message };
+    throw error;
+  }
+}
+
+/** Makes the turn for what an agent holds now: its duty's worktree, set up, and the brief. */
+export async function prepareTurn(team: Team, who: Worker & { role: Role; voice: Voice }): Promise<Turn> {
+  const { agent, role, voice } = who;
+  const { state } = team.bus;
+  const duty = claimOf(state, agent);
+  const story = duty && storyOf(state, duty);
+  const carrying = lookUp(state.agents, agent)?.carrying;
+  const seqs = (lookUp(state.notices, agent) ?? []).filter((seq) => seq <= (carrying ?? 0));
+  const place = story && (await prepareWorktree(team, story, who));
+  const notices = await team.bus.lines(seqs);
+  const kind = duty?.kind ?? (notices.some(({ type }) => type === 'request') ? 'request' : 'notices');
+  const brief = await writeBrief({ team, agent, role, voice, duty, story, notices, ...place });
+  const about = duty ? duty.story : notices.at(-1)?.story;
+  return {
+    agent,
+    role,
+    duty: kind,
+    dutyId: duty?.id,
+    story: about,
+    worktree: place?.worktree,
+    brief,
+    notices: carrying,
+  };
+}

@@ -1,0 +1,9 @@
+import type { Team } from './team.ts';
+
+/** Records the departure of each agent whose process is gone, which frees its duty. */
+export async function freeDeadAgents({ bus }: Team): Promise<void> {
+  for (const { id: agent, mark } of Object.values(bus.state.agents)) {
+    if (!mark || (await bus.store.presence.isAlive(mark))) continue;
+    await bus.offer({ from: 'clerk', type: 'agent-left', payload: { agent, reason: 'died', mark } });
+  }
+}

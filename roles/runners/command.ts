@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { runLogged } from '../../workspace/logged.ts';
+import type { Team } from '../team.ts';
+import type { Runner } from './runner.ts';
+
+/** Any program, started once a duty with the brief on stdin. It answers with `quintet send`. */
+export function commandRunner({ project }: Team, [program = '', ...args]: readonly string[]): Runner {
+  // A relative path means the person's own copy, not one in a worktree that a role could have changed.
+  const local = resolve(project.root, program);
+  const command = [/[\\/]/.test(program) && existsSync(local) ? local : program, ...args];
+  return {
+    name: 'command',
+    voice: 'cli',
+    async play({ agent, role, duty, story = '', worktree = project.root, brief }, signal) {
+      const env = { QUINTET_DUTY: duty, QUINTET_STORY: story };
+      const name = `${story || 'team'}/${role}-${duty}`;
+      const { ok, tail, log } = await runLogged(project, command, {
+        cwd: worktree,
+        agent,
+        name,
+        input: brief,
+        env,
+        signal,
+      });
+      if (ok) return { ending: 'done', reply: tail, usage: {} };
+      return { ending: 'failed', cause: `${program} failed; its output is in ${log}\n${tail.slice(-1000)}`, usage: {} };
+    },
+  };
+}

@@ -1,0 +1,16 @@
+import type { Voice } from '../briefs/brief.ts';
+import type { Outcome, Turn } from '../turn.ts';
+
+/** A way of playing a role. */
+export interface Runner {
+  /** For `status`: `terminal`, `headless` or `command`. */
+  name: string;
+  voice: Voice;
+  /** Resolves when a turn could begin. Nothing is claimed before that. */
+  ready?(signal: AbortSignal): Promise<void>;
+  /**
+   * Plays one turn to its end. `signal` aborts when the team stops or the duty is taken away.
+   * It throws a Fault only for what no retry can mend, such as a missing program, and that stops the role.
+   */
+  play(turn: Turn, signal: AbortSignal): Promise<Outcome>;
+}

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { refuse } from '../bus/protocol/errors.ts';
+import { describeFailures, requireNewCommit } from '../bus/protocol/messages/build.ts';
+import { isGreen } from '../bus/protocol/records.ts';
+import { nextStep, storyHold } from '../bus/protocol/schedule.ts';
+import { findOpenStory, waivedChecks } from '../bus/protocol/state.ts';
+import type { Story, Submission } from '../bus/protocol/story.ts';
+import { fenced } from '../bus/views/text.ts';
+import { runChecks } from '../workspace/checks.ts';
+import { changedFiles, git, uncommitted } from '../workspace/git.ts';
+import { outOfScope } from '../workspace/scope.ts';
+import { setUp, uncommittedWork } from '../workspace/setup.ts';
+import type { Act } from './act.ts';
+import { startOf } from './lineage.ts';
+import type { Team } from './team.ts';
+
+function listed(paths: readonly string[]): string {
+  return `${paths.slice(0, 20).join(', ')}${paths.length > 20 ? ` and ${paths.length - 20} more` : ''}`;
+}
+
+/** The commit that the developer is submitting, once it is known to be all of their work and within the story. */
+async function committedWork(team: Team, story: Story, worktree: string): Promise<{ commit: string; fork: string }> {
+  if (!existsSync(worktree)) refuse(`The worktree ${worktree} is gone.`, 'End your turn, and it is made again.');
+  const [dirty, commit, branch, start] = await Promise.all([
+    uncommittedWork(worktree),
+    git(worktree, 'rev-parse', 'HEAD'),
+    git(worktree, 'branch', '--show-current'),
+    startOf(team, story, false),
+  ]);
+  if (dirty.length > 0)
+    refuse(`There are uncommitted files: ${listed(dirty)}.`, 'Commit or remove them, then send story-done again.');
+  if (branch !== story.branch)
+    refuse(`The worktree is not on ${story.branch}.`, 'Bring your commits onto that branch, and switch to it.');
+  const fork = await git(worktree, 'merge-base', commit, start);
+  if (fork === commit)
+    refuse(`There are no commits on ${story.branch}.`, 'Commit your work, then send story-done again.');
+  const files = await changedFiles(worktree, fork, commit);
+  if (files.length === 0)
+    refuse(`The commits on ${story.branch} change nothing.`, 'If the story needs no change, ask a question.');
+  const strays = outOfScope(story.scope, files);
+  if (strays.length > 0) {
+    refuse(
+      `These files are outside the story's scope (${story.scope.join(', ')}): ${listed(strays)}.`,
+      'Undo those changes, or ask the Manager to widen the scope.',
+    );
+  }
+  requireNewCommit(story, commit);
+  return { commit, fork };
+}
+
+/** The facts behind `story-done`: the commit, and the person's checks run on exactly that. */
+export async function submit(
+  team: Team,
+  { from, story: id }: Act,
+  signal?: AbortSignal,
+): Promise<Omit<Submission, 'summary'>> {
+  const { project, bus } = team;
+  const story = findOpenStory(bus.state, id);
+  const worktree = project.worktreePath(story.name);
+  const { commit, fork } = await committedWork(team, story, worktree);
+  if (project.config.checks.length === 0) {
+    refuse(
+      'No checks are configured, and zero checks are not green.',
+      `Ask the person to set "checks" in ${project.configPath}.`,
+    );
+  }
+  const worker = { agent: from, signal };
+  await setUp(project, worktree, worker);
+  const checks = await runChecks(project, {
+    ...worker,
+    story,
+    worktree,
+    commit,
+    fork,
+    waived: waivedChecks(bus.state),
+  });
+  const rewritten = (await uncommitted(worktree)).filter(({ untracked }) => !untracked).map(({ path }) => path);
+  if (rewritten.length > 0 || (await git(worktree, 'rev-parse', 'HEAD')) !== commit) {
+    refuse(
+      `The worktree changed while the checks ran (${listed(rewritten) || 'a new commit'}), so they say nothing about the commit.`,
+      'Commit or undo that, then send story-done again.',
+    );
+  }
+  if (isGreen(checks)) return { commit, fork, checks };
+  await bus.send({ from, type: 'checks-failed', story: story.id, payload: { commit, checks } });
+  const next = storyHold(bus.state, story)
+    ? `${nextStep(bus.state, story)} End your turn.`
+    : 'Mend that, commit, and send story-done again.';
+  return refuse(`The checks are red.\n${fenced(describeFailures(checks))}\n`, next);
+}

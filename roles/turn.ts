@@ -1,0 +1,98 @@
+import { addressOf, type Role, roleOf } from '../bus/protocol/address.ts';
+import { claimOf, storyOf } from '../bus/protocol/duties.ts';
+import { BadInput } from '../bus/protocol/errors.ts';
+import type { TurnUsage } from '../bus/protocol/records.ts';
+import { dueNotices, dutiesFor, storyHold, teamHold } from '../bus/protocol/schedule.ts';
+import { type Duty, lookUp, type State } from '../bus/protocol/state.ts';
+import type { Voice } from './briefs/brief.ts';
+import type { Team } from './team.ts';
+
+/** One wake-up's worth of work. */
+export interface Turn {
+  agent: string;
+  role: Role;
+  /** The duty's kind; `request` or `notices` when there is no duty, only something to read. */
+  duty: string;
+  dutyId?: string;
+  story?: string;
+  /** Absent for work that belongs to no worktree; that is done in the person's checkout, read-only. */
+  worktree?: string;
+  brief: string;
+  /** The last notice that the brief carries. */
+  notices?: number;
+}
+
+/** How a turn ended. Only `done` and `failed` can spend the budget of unanswered turns. */
+export type Outcome = { usage?: TurnUsage } & (
+  | { ending: 'done' /** The model's closing words. */; reply?: string }
+  | { ending: 'failed'; cause: string }
+  | { ending: 'interrupted' }
+  | { ending: 'limited'; cause: string /** Epoch milliseconds, when known. */; resetsAt?: number }
+);
+
+const LIMIT_BACK_OFF_MS = 5 * 60_000;
+
+export function hasWork(state: State, agent: string): boolean {
+  return dutiesFor(state, agent).length > 0 || dueNotices(state, agent).length > 0;
+}
+
+/** Whether the duty's own story has stopped, so that its holder should be free for others. */
+function isBlocked(state: State, duty: Duty): boolean {
+  const story = storyOf(state, duty);
+  return story !== undefined && storyHold(state, story) !== undefined;
+}
+
+/**
+ * Claims what is due to an agent, prepares its worktree and writes the brief. Null when nothing is due.
+ * An agent that holds a duty gets that one again. Throws a Fault, with the claim still held, if preparing fails.
+ */
+export async function takeTurn(team: Team, agent: string, voice: Voice, signal?: AbortSignal): Promise<Turn | null> {
+  const { bus } = team;
+  const role = roleOf(agent);
+  if (!role)
+    throw new BadInput(
+      `Only a role can claim a duty, and "${agent}" is not one. \`quintet status\` shows what needs you.`,
+    );
+  const held = claimOf(await bus.sync(), agent);
+  if (held && isBlocked(bus.state, held)) await bus.offer({ from: agent, type: 'duty-released', payload: {} });
+  if (teamHold(bus.state)) return null;
+  const carried = lookUp(bus.state.agents, agent)?.carrying ?? 0;
+  if (!claimOf(bus.state, agent) || dueNotices(bus.state, agent).some((seq) => seq > carried)) {
+    if (!(await bus.offer({ from: agent, type: 'duty-claimed', payload: {} }))) return null;
+  }
+  return (await import('./prepare.ts')).prepareTurn(team, { agent, role, voice, signal });
+}
+
+/** Records how a turn ended. True if its work is still to do and should be tried again after a wait. */
+export async function endTurn(
+  team: Team,
+  turn: Pick<Turn, 'agent' | 'duty' | 'dutyId' | 'story' | 'notices'>,
+  outcome: Outcome,
+): Promise<boolean> {
+  const { bus } = team;
+  const from = turn.agent;
+  if (outcome.usage) await bus.send({ from, type: 'usage-recorded', story: turn.story, payload: outcome.usage });
+  if (outcome.ending === 'limited') {
+    const until = outcome.resetsAt ?? team.now() + LIMIT_BACK_OFF_MS;
+    await bus.offer({ from, type: 'team-paused', payload: { reason: outcome.cause, until } });
+  }
+  if (outcome.ending === 'limited' || outcome.ending === 'interrupted') return false;
+  await bus.sync();
+  const carrying = lookUp(bus.state.agents, from)?.carrying !== undefined;
+  if (outcome.ending === 'done') {
+    if (turn.duty === 'request' && outcome.reply?.trim()) {
+      await bus.send({ from, type: 'note', to: addressOf('human'), payload: { text: outcome.reply } });
+    }
+    if (carrying && turn.notices !== undefined) await bus.send({ from, type: 'seen', payload: { upTo: turn.notices } });
+  }
+  const held = claimOf(bus.state, from);
+  if (held && isBlocked(bus.state, held)) {
+    await bus.offer({ from, type: 'duty-released', payload: {} });
+  } else if (held || (outcome.ending === 'failed' && carrying && turn.dutyId === undefined)) {
+    const cause =
+      outcome.ending === 'failed' ? outcome.cause : `The turn ended with no answer. ${outcome.reply ?? ''}`.trim();
+    await bus.send({ from, type: 'turn-missed', payload: { cause: cause.slice(0, 5000) } });
+    return outcome.ending === 'failed';
+  }
+  return false;
+}
