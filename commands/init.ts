@@ -1,0 +1,33 @@
+import { relative } from 'node:path';
+import { baseBranch } from '../workspace/base.ts';
+import { initialise } from '../workspace/init.ts';
+import type { Call } from './call.ts';
+
+/** Sets the project up if it is not, and says what it guessed and what is missing. True if it wrote the config. */
+export async function ensureInitialised(call: Call): Promise<boolean> {
+  const { project } = await call.team();
+  const wrote = await initialise(project);
+  const { checks, setup, copy } = project.config;
+  const path = relative(call.cwd, project.configPath);
+  if (wrote) {
+    const rows = Object.entries({ base: [await baseBranch(project)], checks, setup, copy }).filter(
+      ([, values]) => values.length > 0,
+    );
+    call.print(
+      [
+        `Wrote ${path}. Change it if a guess is wrong.`,
+        ...rows.map(([key, values]) => `  ${key.padEnd(7)} ${values.join(', ')}`),
+      ].join('\n'),
+    );
+  }
+  if (checks.length === 0)
+    call.warn(
+      `No checks are configured, so no story can be submitted. Put your test command under "checks" in ${path}.`,
+    );
+  return wrote;
+}
+
+export async function init(call: Call): Promise<void> {
+  if (!(await ensureInitialised(call))) call.print('Quintet is set up here already; nothing was changed.');
+  call.print('Next: `quintet up` opens the team, or `quintet run "your request"` does one thing.');
+}

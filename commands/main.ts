@@ -1,0 +1,14 @@
+async function main(argv: string[]): Promise<number> {
+  // A reader that has had enough, as `head` has, is no error.
+  process.stdout.on('error', () => process.exit(0));
+  const { runCommand } = await import('./program.ts');
+  return runCommand(argv, {
+    cwd: process.cwd(),
+    write: (text) => void process.stdout.write(text),
+    writeError: (text) => void process.stderr.write(text),
+  });
+}
+
+void main(process.argv.slice(2)).then((code) => {
+  process.exitCode = code;
+});

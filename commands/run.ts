@@ -1,0 +1,55 @@
+import { type Role, WORKERS } from '../bus/protocol/address.ts';
+import { nextStep, stageOf } from '../bus/protocol/schedule.ts';
+import { openStories, type State } from '../bus/protocol/state.ts';
+import { needsYou } from '../bus/views/status.ts';
+import { paragraphs } from '../bus/views/text.ts';
+import { runCrew } from '../monitors/crew.ts';
+import { act } from '../roles/act.ts';
+import { unattendedRunner } from '../roles/runners/unattended.ts';
+import type { Call } from './call.ts';
+import { ensureInitialised } from './init.ts';
+import { showProgress } from './progress.ts';
+
+function summary(state: State): string {
+  const needs = needsYou(state);
+  const waiting = openStories(state).filter(
+    (story) => !story.backlog && !needs.some((need) => need.story === story.id),
+  );
+  return (
+    paragraphs(
+      ...needs.map(({ id, text, next }) => `${id} ${text}${next ? `\n  ${next}` : ''}`),
+      waiting.map((story) => nextStep(state, story)).join('\n'),
+    ) || 'Nothing is due.'
+  );
+}
+
+async function work(call: Call, roles: readonly Role[]): Promise<void> {
+  const team = await call.team();
+  const stopShowing = showProgress(call, team);
+  await runCrew(team, roles, { signal: call.signal(), untilIdle: true }).finally(stopShowing);
+  call.print(`\n${summary(team.bus.state)}`);
+}
+
+export async function loop(call: Call): Promise<void> {
+  await work(call, WORKERS);
+}
+
+/** Exits 1 unless the request was answered, and each story that it led to is ready or waits only for another's merge. */
+export async function run(call: Call): Promise<number> {
+  const team = await call.team();
+  const { bus } = team;
+  const roles = ['manager', ...WORKERS] as const;
+  await ensureInitialised(call);
+  // A team that cannot start must not leave the request behind, to be done a second time later.
+  for (const role of roles) await unattendedRunner(team, role);
+  const { seq } = await act(team, { from: 'human', type: 'request', payload: { text: call.args.join(' ') } });
+  await work(call, roles);
+  const { state } = bus;
+  const unanswered = Object.values(state.notices).some((seqs) => seqs.includes(seq));
+  const stuck = openStories(state).some(
+    (story) => story.firstSeq > seq && !['pr-open', 'waiting', 'backlog'].includes(stageOf(state, story)),
+  );
+  if (unanswered) call.warn('The Manager did not get through the request; the lines above say why.');
+  else if (!call.signal().aborted && state.notices.human) await bus.send({ from: 'human', type: 'seen', payload: {} });
+  return unanswered || stuck ? 1 : 0;
+}

@@ -1,0 +1,23 @@
+import type { Command } from './call.ts';
+import { BUS_COMMANDS } from './table/bus.ts';
+import { PERSON_COMMANDS } from './table/person.ts';
+import { STORY_COMMANDS } from './table/story.ts';
+import { TEAM_COMMANDS } from './table/team.ts';
+import { VIEW_COMMANDS } from './table/views.ts';
+
+/** Every command, in the order that `--help` shows them. */
+export const COMMANDS: Command[] = [
+  ...TEAM_COMMANDS,
+  ...VIEW_COMMANDS,
+  ...PERSON_COMMANDS,
+  ...STORY_COMMANDS,
+  ...BUS_COMMANDS,
+];
+
+/** The help of the commands that only gather others. */
+export const GROUPS: Record<string, string> = {
+  story: 'Add, list, change and cancel stories.',
+  sprint: 'Check, start and steer a sprint.',
+  slack: 'Connect the team to Slack.',
+  bus: 'Move the log between stores.',
+};

@@ -1,0 +1,50 @@
+import type { Command } from '../call.ts';
+
+const steer = () => import('../steer.ts');
+
+export const STORY_COMMANDS: Command[] = [
+  {
+    usage: 'story revise <id>',
+    help: 'Change a story. A new title, body, criteria or lane voids its approvals.',
+    example: 'quintet story revise 001 --acceptance "Prints JSON" --acceptance "Exits 0"',
+    options: {
+      '--title <text>': 'the new title',
+      '--body <text>': 'the new description',
+      '--acceptance <criterion>...': 'the new criteria, one flag each',
+      '--lane <lane>': 'full or tiny',
+      '--points <number>': 'its size',
+      '--priority <number>': 'higher goes first',
+      '--depends-on <ids>': 'story ids, with commas between; "" for none',
+      '--scope <glob>...': 'where its diff must stay, one flag each; "" for anywhere',
+      '--reason <text>': 'why, for the developer',
+    },
+    person: true,
+    load: async () => (await steer()).revise,
+  },
+  {
+    usage: 'story cancel <id> [reason...]',
+    help: 'Stop work on a story. Its unmerged work is kept.',
+    example: 'quintet story cancel 001 No longer needed',
+    person: true,
+    load: async () => (await steer()).cancel,
+  },
+  {
+    usage: 'story resume <id> [note...]',
+    help: 'Resume a parked story with fresh budgets.',
+    example: 'quintet story resume 001 --rounds 5 Keep the old name',
+    options: {
+      '--rounds <number>': 'its review rounds',
+      '--time <duration>': 'its working time',
+      '--cost <dollars>': 'its cost',
+    },
+    person: true,
+    load: async () => (await steer()).resumeStory,
+  },
+  {
+    usage: 'story release <id>',
+    help: 'Release a story from the backlog.',
+    example: 'quintet story release 007',
+    person: true,
+    load: async () => (await steer()).release,
+  },
+];

@@ -1,0 +1,30 @@
+import type { Command } from '../call.ts';
+
+export const TEAM_COMMANDS: Command[] = [
+  {
+    usage: 'init',
+    help: 'Write what is absent: the config, with the base branch, checks and set-up that it finds.',
+    example: 'quintet init',
+    load: async () => (await import('../init.ts')).init,
+  },
+  {
+    usage: 'run <request...>',
+    help: 'Take one request from the Manager to a pull request, with no terminals.',
+    example: 'quintet run "Add a --json flag to the export command"',
+    person: true,
+    load: async () => (await import('../run.ts')).run,
+  },
+  {
+    usage: 'loop',
+    help: 'Run the clerk and the three workers, with no terminals, until nothing is due to them.',
+    example: 'quintet loop',
+    load: async () => (await import('../run.ts')).loop,
+  },
+  {
+    usage: 'clerk',
+    help: 'Run the clerk, which does the paperwork. A team starts its own.',
+    example: 'quintet clerk --once',
+    options: { '--once': 'poll once, do the chores that are due, and exit' },
+    load: async () => (await import('../clerk.ts')).clerk,
+  },
+];

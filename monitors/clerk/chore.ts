@@ -1,0 +1,34 @@
+import type { Draft } from '../../bus/protocol/catalogue.ts';
+import type { Line } from '../../bus/protocol/line.ts';
+import type { Team } from '../../roles/team.ts';
+
+type Unsigned<Each> = Each extends Draft ? Omit<Each, 'from' | 'lease'> & { from?: 'github' } : never;
+
+/** What a chore is given to work with. */
+export interface Desk {
+  team: Team;
+  /** Aborts when the clerk stops or loses its lease. */
+  signal: AbortSignal;
+  /** True under `clerk --once`, where a poll is due once and nothing waits for a timer. */
+  once: boolean;
+  /** Stores a line under the clerk's lease. Undefined if the process refuses it, as when its story has moved on. */
+  send(draft: Unsigned<Draft>): Promise<Line | undefined>;
+}
+
+/** One piece of paperwork. It must be safe to repeat, and should stop being listed once it is done. */
+export interface Task {
+  /** The same for as long as it is the same work. A task that throws is retried under it, and reported. */
+  key: string;
+  /** Tasks in one queue run one at a time; different queues run side by side. */
+  queue: string;
+  story?: string;
+  /** Set where doing it twice at once is harmless, so that a one-off clerk need not take the lease for it. */
+  leaseless?: true;
+  run(): Promise<unknown>;
+}
+
+/** Made once for each clerk. What it returns lists the tasks that are due; that is asked on every line and every second. */
+export type Chore = (desk: Desk) => () => Task[];
+
+/** Runs for as long as the clerk holds its lease, as a bridge to another service does. */
+export type Service = (desk: Desk) => Promise<void>;

@@ -1,0 +1,127 @@
+import { messageOf } from '../../bus/protocol/errors.ts';
+import type { Team } from '../../roles/team.ts';
+import { backOff, linked, rest, together } from '../waiting.ts';
+import type { Chore, Desk, Task } from './chore.ts';
+import { CHORES, SERVICES } from './chores.ts';
+import { Lease } from './lease.ts';
+
+const TICK_MS = 1000;
+
+/** Starts the tasks that are due, one at a time in each queue, and retries those that fail. */
+class Dispatcher {
+  readonly desk: Desk;
+  readonly #lease: Lease;
+  readonly #lists: (() => Task[])[];
+  readonly #running = new Map<string, Promise<void>>();
+  readonly #tried = new Map<string, { failures: number; notBefore: number }>();
+  /** What went wrong, by task, for as long as it stays wrong. */
+  readonly failures = new Map<string, unknown>();
+
+  constructor(team: Team, lease: Lease, chores: Chore[], { signal, once }: Pick<Desk, 'signal' | 'once'>) {
+    const send: Desk['send'] = async (draft) =>
+      (await lease.take()) ? team.bus.offer({ from: 'clerk', ...draft, lease: lease.id }) : undefined;
+    this.desk = { team, signal, once, send };
+    this.#lease = lease;
+    this.#lists = chores.map((chore) => chore(this.desk));
+  }
+
+  get idle(): boolean {
+    return this.#running.size === 0;
+  }
+
+  dispatch(): void {
+    if (this.desk.signal.aborted) return;
+    const tasks = this.#lists.flatMap((list) => list());
+    const keys = new Set(tasks.map(({ key }) => key));
+    for (const key of this.#tried.keys())
+      if (!this.desk.once && !keys.has(key) && !this.failures.has(key)) this.#tried.delete(key);
+    for (const task of tasks) {
+      if (this.#running.has(task.queue) || (this.#tried.get(task.key)?.notBefore ?? 0) > performance.now()) continue;
+      const done = this.#attempt(task).then(() => {
+        this.#running.delete(task.queue);
+        this.dispatch();
+      });
+      this.#running.set(task.queue, done);
+    }
+  }
+
+  async #attempt({ key, story, leaseless, run }: Task): Promise<void> {
+    const { team, send, once, signal } = this.desk;
+    let failures = 0;
+    try {
+      if (leaseless || (await this.#lease.take())) await run();
+      this.failures.delete(key);
+      if (team.bus.state.troubles.some((trouble) => trouble.key === key))
+        await send({ type: 'trouble-reported', payload: { key } });
+    } catch (error) {
+      if (signal.aborted) return;
+      failures = (this.#tried.get(key)?.failures ?? 0) + 1;
+      this.failures.set(key, error);
+      await send({ type: 'trouble-reported', story, payload: { key, text: messageOf(error).slice(0, 2000) } }).catch(
+        () => {},
+      );
+    }
+    // A task that is still listed after it ran, as a watch always is, waits for the next tick.
+    const wait = failures > 0 ? backOff(failures) : TICK_MS / 2;
+    this.#tried.set(key, { failures, notBefore: once ? Number.POSITIVE_INFINITY : performance.now() + wait });
+  }
+
+  async settled(): Promise<void> {
+    while (!this.idle) await Promise.all(this.#running.values());
+  }
+}
+
+/** Does the chores that are due now, each once. False if a running clerk has them. Throws the first failure. */
+export async function clerkOnce(team: Team, signal: AbortSignal, chores: Chore[] = CHORES): Promise<boolean> {
+  const lease = new Lease(team);
+  await team.bus.sync();
+  if (await lease.isTaken()) return false;
+  const dispatcher = new Dispatcher(team, lease, chores, { signal, once: true });
+  try {
+    dispatcher.dispatch();
+    await dispatcher.settled();
+  } finally {
+    await lease.release();
+  }
+  for (const failure of dispatcher.failures.values()) throw failure;
+  return true;
+}
+
+async function serve(
+  team: Team,
+  lease: Lease,
+  signal: AbortSignal,
+  started?: (isIdle: () => boolean) => void,
+): Promise<void> {
+  using stop = linked(signal);
+  const dispatcher = new Dispatcher(team, lease, CHORES, { signal: stop.signal, once: false });
+  const tick = setInterval(() => dispatcher.dispatch(), TICK_MS);
+  const follow = (until: AbortSignal): Promise<void> =>
+    team.bus.until(() => !lease.held || void dispatcher.dispatch(), until).then(stop.abort);
+  const services = SERVICES.map((service) => (until: AbortSignal) => service({ ...dispatcher.desk, signal: until }));
+  started?.(() => dispatcher.idle);
+  try {
+    await together(stop.signal, [follow, ...services]);
+  } finally {
+    stop.abort();
+    clearInterval(tick);
+    await dispatcher.settled();
+  }
+}
+
+/**
+ * Is the clerk until `signal` aborts. While another one lives, it stands by to take over,
+ * so every long-lived process of a team can run this and exactly one does the work.
+ */
+export async function runClerk(
+  team: Team,
+  signal: AbortSignal,
+  started?: (isIdle: () => boolean) => void,
+): Promise<void> {
+  while (!signal.aborted) {
+    const lease = new Lease(team);
+    await team.bus.sync();
+    if (await lease.take()) await serve(team, lease, signal, started).finally(() => lease.release().catch(() => {}));
+    else await rest(TICK_MS, signal);
+  }
+}

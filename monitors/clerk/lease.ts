@@ -1,0 +1,45 @@
+import { nanoid } from 'nanoid';
+import type { Team } from '../../roles/team.ts';
+
+/** The right to be the one clerk. Taking it is a line, and `decide` refuses what a former holder sends. */
+export class Lease {
+  readonly id = nanoid(10);
+  readonly #team: Team;
+  #taking?: Promise<boolean>;
+
+  constructor(team: Team) {
+    this.#team = team;
+  }
+
+  get held(): boolean {
+    return this.#team.bus.state.clerk?.lease === this.id;
+  }
+
+  /** Whether a living clerk other than this one holds it. */
+  async isTaken(): Promise<boolean> {
+    const { state, store } = this.#team.bus;
+    return state.clerk !== undefined && !this.held && store.presence.isAlive(state.clerk.mark);
+  }
+
+  /** Takes it, unless a living clerk holds it. */
+  async take(): Promise<boolean> {
+    if (this.held) return true;
+    this.#taking ??= this.#claim().finally(() => {
+      this.#taking = undefined;
+    });
+    return this.#taking;
+  }
+
+  async #claim(): Promise<boolean> {
+    const { bus } = this.#team;
+    const replaces = bus.state.clerk?.lease;
+    if (await this.isTaken()) return false;
+    const mark = await bus.store.presence.announce();
+    await bus.offer({ from: 'clerk', type: 'clerk-started', payload: { lease: this.id, mark, replaces } });
+    return this.held;
+  }
+
+  async release(): Promise<void> {
+    if (this.held) await this.#team.bus.offer({ from: 'clerk', type: 'clerk-stopped', lease: this.id, payload: {} });
+  }
+}

@@ -1,0 +1,36 @@
+import { overrun } from '../../bus/protocol/budgets.ts';
+import { openStories } from '../../bus/protocol/state.ts';
+import { freeDeadAgents } from '../../roles/presence.ts';
+import type { Desk, Task } from './chore.ts';
+
+export function watchAgents({ team }: Desk): () => Task[] {
+  return () => [{ key: 'agents', queue: 'agents', leaseless: true, run: () => freeDeadAgents(team) }];
+}
+
+/** Ends a pause that has run its course, and parks stories that are out of time or money. */
+export function watchDeadlines({ team, send }: Desk): () => Task[] {
+  const { bus, project } = team;
+  return () => {
+    const now = team.now();
+    const { budgets } = project.config;
+    const tasks = openStories(bus.state).flatMap((story): Task[] => {
+      if (!overrun(story, now, budgets)) return [];
+      const run = async (): Promise<void> => {
+        // The clock of an agent that died long ago is not time worked.
+        await freeDeadAgents(team);
+        const parked = overrun(story, team.now(), budgets);
+        if (parked) await send({ type: 'story-parked', story: story.id, payload: { parked } });
+      };
+      return [{ key: `park:${story.id}`, queue: 'deadlines', story: story.id, run }];
+    });
+    const until = bus.state.pause?.until;
+    if (until !== undefined && until <= now) {
+      tasks.push({
+        key: `resume:${until}`,
+        queue: 'deadlines',
+        run: () => send({ type: 'team-resumed', payload: {} }),
+      });
+    }
+    return tasks;
+  };
+}

@@ -1,0 +1,65 @@
+import { addressOf, type Role } from '../bus/protocol/address.ts';
+import { allDuties } from '../bus/protocol/duties.ts';
+import { dutiesFor } from '../bus/protocol/schedule.ts';
+import { freeDeadAgents } from '../roles/presence.ts';
+import { unattendedRunner } from '../roles/runners/unattended.ts';
+import type { Team } from '../roles/team.ts';
+import { hasWork } from '../roles/turn.ts';
+import { runClerk } from './clerk/clerk.ts';
+import { newAgentId, runRole } from './role.ts';
+import { linked, rest, together } from './waiting.ts';
+
+const IDLE_CHECK_MS = 25;
+
+export interface CrewOptions {
+  signal: AbortSignal;
+  /** Stop once nothing is due to the crew, or about to be. */
+  untilIdle?: boolean;
+}
+
+/** Whether something that is under way elsewhere will give these roles work without the person's help. */
+function moreIsComing({ bus: { state } }: Team, roles: readonly Role[]): boolean {
+  const troubled = state.troubles.map(({ key }) => key);
+  return (
+    state.pause?.until !== undefined ||
+    dutiesFor(state, 'clerk').some(({ id, kind }) => kind !== 'merge' && !troubled.includes(id)) ||
+    roles.some((role) => hasWork(state, addressOf(role))) ||
+    allDuties(state).some(({ claim }) => claim && state.agents[claim.agent]?.mark)
+  );
+}
+
+/** Runs the clerk and these roles, with no terminals, in this process. */
+export async function runCrew(team: Team, roles: readonly Role[], { signal, untilIdle }: CrewOptions): Promise<void> {
+  const members = await Promise.all(
+    roles.map(async (role) => ({ agent: newAgentId(role), runner: await unattendedRunner(team, role) })),
+  );
+  await freeDeadAgents(team);
+  using stop = linked(signal);
+  let busy = 0;
+  let clerkIsIdle = (): boolean => true;
+  const onBusy = (begun: boolean): void => {
+    busy += begun ? 1 : -1;
+  };
+  const isIdle = (): boolean =>
+    busy === 0 &&
+    clerkIsIdle() &&
+    !members.some(({ agent }) => hasWork(team.bus.state, agent)) &&
+    !moreIsComing(team, roles);
+  const watchForIdle = async (until: AbortSignal): Promise<void> => {
+    do await rest(IDLE_CHECK_MS, until);
+    while (!until.aborted && !isIdle());
+    stop.abort();
+  };
+  await together(stop.signal, [
+    (until) =>
+      runClerk(team, until, (probe) => {
+        clerkIsIdle = probe;
+      }),
+    ...members.map(
+      ({ agent, runner }) =>
+        (until: AbortSignal) =>
+          runRole(team, agent, runner, { signal: until, onBusy }),
+    ),
+    ...(untilIdle ? [watchForIdle] : []),
+  ]);
+}

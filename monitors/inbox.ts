@@ -1,0 +1,37 @@
+import { addressOf, seatOf } from '../bus/protocol/address.ts';
+import type { Line } from '../bus/protocol/line.ts';
+import { dueDuties, noticesAreDue } from '../bus/protocol/schedule.ts';
+import { lookUp } from '../bus/protocol/state.ts';
+import type { Team } from '../roles/team.ts';
+
+const BATCH = 2000;
+
+/** Delivers each line that is or becomes due to `who`, once, until `signal` aborts. It claims and stores nothing. */
+export async function followInbox(
+  { bus }: Team,
+  who: string,
+  signal: AbortSignal,
+  deliver: (lines: Line[]) => void,
+): Promise<void> {
+  const addresses = [...new Set([who, addressOf(seatOf(who) ?? 'human')])];
+  const delivered = new Set<number>();
+  /** A list of notices only grows at its end until it is replaced, so a long one is never read twice. */
+  const readTo = new WeakMap<number[], number>();
+  const unread = (notices: number[] = []): number[] => {
+    const fresh = notices.slice(readTo.get(notices) ?? 0);
+    readTo.set(notices, notices.length);
+    return fresh;
+  };
+  const newlyDue = (): number[] | undefined => {
+    const { state } = bus;
+    const notices = noticesAreDue(state, who)
+      ? addresses.flatMap((address) => unread(lookUp(state.notices, address)))
+      : [];
+    const seqs = [...new Set([...dueDuties(state, who), ...notices])].filter((seq) => !delivered.has(seq));
+    for (const seq of seqs) delivered.add(seq);
+    return seqs.length > 0 ? seqs.sort((a, b) => a - b) : undefined;
+  };
+  for (let seqs = await bus.until(newlyDue, signal); seqs; seqs = await bus.until(newlyDue, signal)) {
+    for (let at = 0; at < seqs.length; at += BATCH) deliver(await bus.lines(seqs.slice(at, at + BATCH)));
+  }
+}

@@ -1,0 +1,84 @@
+import { customAlphabet } from 'nanoid';
+import type { Role } from '../bus/protocol/address.ts';
+import { claimOf } from '../bus/protocol/duties.ts';
+import { Fault } from '../bus/protocol/errors.ts';
+import { lookUp } from '../bus/protocol/state.ts';
+import type { Runner } from '../roles/runners/runner.ts';
+import type { Team } from '../roles/team.ts';
+import { endTurn, hasWork, type Outcome, type Turn, takeTurn } from '../roles/turn.ts';
+import { backOff, linked, rest } from './waiting.ts';
+
+declare const BUILD_ID: string;
+
+export function newAgentId(role: Role): string {
+  return `${role}-${customAlphabet('23456789abcdefghjkmnpqrstuvwxyz', 4)()}`;
+}
+
+/** Plays a turn, and stops it early if its duty is taken away: revised, cancelled or parked. */
+async function play(team: Team, runner: Runner, turn: Turn, signal: AbortSignal): Promise<Outcome> {
+  using stop = linked(signal);
+  const lapsed = team.bus.until(
+    (state) => turn.dutyId !== undefined && lookUp(state.agents, turn.agent)?.lapsed,
+    stop.signal,
+  );
+  void lapsed.then(stop.abort, stop.abort);
+  try {
+    const outcome = stop.signal.aborted ? undefined : await runner.play(turn, stop.signal);
+    return outcome && !stop.signal.aborted ? outcome : { ending: 'interrupted', usage: outcome?.usage };
+  } catch (error) {
+    if (stop.signal.aborted) return { ending: 'interrupted' };
+    throw error;
+  }
+}
+
+/** One turn from claim to record. Undefined if there was nothing to claim; true if it failed. */
+async function oneTurn(team: Team, agent: string, runner: Runner, signal: AbortSignal): Promise<boolean | undefined> {
+  let turn: Turn | null;
+  try {
+    turn = await takeTurn(team, agent, runner.voice, signal);
+  } catch (error) {
+    const duty = claimOf(team.bus.state, agent);
+    if (signal.aborted) return false;
+    if (!(error instanceof Fault) || !duty) throw error;
+    return endTurn(team, { agent, duty: duty.kind, dutyId: duty.id }, { ending: 'failed', cause: error.message });
+  }
+  return turn ? endTurn(team, turn, await play(team, runner, turn, signal)) : undefined;
+}
+
+export interface RoleOptions {
+  signal: AbortSignal;
+  /** Told when a turn begins, and when it has been recorded. */
+  onBusy?(busy: boolean): void;
+}
+
+/**
+ * The monitor of one agent: it joins, wakes the runner for each thing that is due and for nothing else,
+ * and leaves when `signal` aborts.
+ */
+export async function runRole(
+  team: Team,
+  agent: string,
+  runner: Runner,
+  { signal, onBusy }: RoleOptions,
+): Promise<void> {
+  const { bus } = team;
+  const mark = await bus.store.presence.announce();
+  await bus.send({ from: agent, type: 'agent-joined', payload: { mark, runner: runner.name, version: BUILD_ID } });
+  try {
+    let [failures, triedAt] = [0, -1];
+    while (await bus.until((state) => state.seq > triedAt && hasWork(state, agent), signal)) {
+      await runner.ready?.(signal);
+      if (signal.aborted) break;
+      const { seq } = bus.state;
+      onBusy?.(true);
+      const failed = await oneTurn(team, agent, runner, signal).finally(() => onBusy?.(false));
+      // Work that could not be claimed will not be claimable before another line.
+      triedAt = failed === undefined ? seq : -1;
+      failures = failed ? failures + 1 : 0;
+      if (failed && hasWork(bus.state, agent)) await rest(backOff(failures), signal);
+    }
+  } finally {
+    // If the bus itself is what failed, the clerk finds this agent dead instead.
+    await bus.offer({ from: agent, type: 'agent-left', payload: { agent, reason: 'stopped' } }).catch(() => {});
+  }
+}

@@ -1,0 +1,35 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Waits, or less if `signal` aborts. */
+export function rest(ms: number, signal: AbortSignal): Promise<void> {
+  return sleep(ms, undefined, { signal }).catch(() => {});
+}
+
+/** Half a second after the first failure, doubling up to a minute. */
+export function backOff(failures: number): number {
+  return Math.min(60_000, 250 * 2 ** failures);
+}
+
+/** A signal that aborts with its parent, when told to, or on leaving the `using` block. */
+export function linked(parent: AbortSignal): { signal: AbortSignal; abort(): void } & Disposable {
+  const controller = new AbortController();
+  const abort = (): void => {
+    parent.removeEventListener('abort', abort);
+    controller.abort();
+  };
+  if (parent.aborted) abort();
+  else parent.addEventListener('abort', abort);
+  return { signal: controller.signal, abort, [Symbol.dispose]: abort };
+}
+
+/** Runs jobs side by side until all have ended. The first to fail stops the others, and its error is thrown. */
+export async function together(signal: AbortSignal, jobs: ((signal: AbortSignal) => Promise<void>)[]): Promise<void> {
+  using stop = linked(signal);
+  const errors: unknown[] = [];
+  const failed = (error: unknown): void => {
+    errors.push(error);
+    stop.abort();
+  };
+  await Promise.all(jobs.map((job) => job(stop.signal).catch(failed)));
+  if (errors.length > 0) throw errors[0];
+}
