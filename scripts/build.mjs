@@ -9,7 +9,9 @@ const { bundlePrograms } = await import('./build/programs.mjs');
 const { licenceNotices } = await import('./build/licences.mjs');
 const { writeDist } = await import('./build/write.mjs');
 
-const programs = await bundlePrograms(root, { cli: 'commands/main.ts' }).catch((error) => {
+// `cli` comes last, since a build is taken to be whole once it is there.
+const entries = { cast: 'scripts/demo/cast.ts', cli: 'commands/main.ts' };
+const programs = await bundlePrograms(root, entries).catch((error) => {
   // esbuild has printed its own errors.
   if (error.errors) process.exit(1);
   throw error;

@@ -2,6 +2,12 @@ import type { Command } from '../call.ts';
 
 export const TEAM_COMMANDS: Command[] = [
   {
+    usage: 'demo [folder]',
+    help: 'Watch scripted roles take a story to a pull request. Needs no model, key or network.',
+    example: 'quintet demo',
+    load: async () => (await import('../demo.ts')).demo,
+  },
+  {
     usage: 'init',
     help: 'Write what is absent: the config, with the base branch, checks and set-up that it finds.',
     example: 'quintet init',

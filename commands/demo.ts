@@ -1,0 +1,65 @@
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { BadInput } from '../bus/protocol/errors.ts';
+import { openStories } from '../bus/protocol/state.ts';
+import { paragraphs } from '../bus/views/text.ts';
+import { runCrew } from '../monitors/crew.ts';
+import { act } from '../roles/act.ts';
+import { openTeam, type Team } from '../roles/team.ts';
+import { CAST_ROLES, setStage } from '../scripts/demo/stage.ts';
+import { jsonExport } from '../scripts/demo/stories/json-export.ts';
+import { diffOf, git } from '../workspace/git.ts';
+import type { Call } from './call.ts';
+import { showProgress } from './progress.ts';
+
+const INTRODUCTION = `This is a rehearsal: the roles are scripted, so it needs no model, key or network.
+The bus, the processes, git, the worktrees and the checks are real.`;
+
+async function showBranches(call: Call, { bus, project: { root } }: Team): Promise<void> {
+  for (const { id, branch } of openStories(bus.state)) {
+    const commits = await git(root, 'log', '--no-color', '--reverse', '--format=  %h %s', `main..${branch}`);
+    const changes = await diffOf(root, 'main', branch, '--stat');
+    call.print(paragraphs(`Story ${id} is on the branch ${branch}:`, commits, changes));
+  }
+}
+
+/** Returns whether every story came back as a pull request. */
+async function rehearse(call: Call, folder: string): Promise<boolean> {
+  const signal = call.signal();
+  await setStage(folder);
+  const team = await openTeam(folder);
+  try {
+    showProgress(call, team);
+    await act(team, { from: 'human', type: 'request', payload: { text: jsonExport.title } });
+    await runCrew(team, CAST_ROLES, { signal, untilIdle: true });
+    const stories = openStories(team.bus.state);
+    if (stories.length === 0 || stories.some(({ pull }) => !pull)) return false;
+    await showBranches(call, team);
+    return true;
+  } finally {
+    await team.bus.close();
+  }
+}
+
+export async function demo(call: Call): Promise<number> {
+  const kept = call.args[0] === undefined ? undefined : resolve(call.cwd, call.args[0]);
+  if (kept && existsSync(kept) && readdirSync(kept).length > 0) {
+    throw new BadInput(`${kept} is not empty. Name a new folder, or none.`);
+  }
+  const folder = kept ?? mkdtempSync(join(tmpdir(), 'quintet-demo-'));
+  call.print(`${INTRODUCTION}\n`);
+  try {
+    if (!(await rehearse(call, folder))) {
+      call.warn('The rehearsal stopped before its pull request was open.');
+      return 1;
+    }
+  } finally {
+    if (!kept) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+  const lookAround = kept
+    ? `The repository is in ${kept}. There, try \`quintet status\`, \`quintet log\` and \`quintet merge 001\`.`
+    : 'To keep the repository and look around, run `quintet demo FOLDER`.';
+  call.print(`\n${lookAround}\nFor the real team, run \`quintet up\` in a repository of your own.`);
+  return 0;
+}

@@ -1,0 +1,70 @@
+// Plays any role of the demo, as a `command` role: one process a duty, the brief on stdin, the answer by `quintet send`.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+import type { Script } from './script.ts';
+import { jsonExport } from './stories/json-export.ts';
+import { total } from './stories/total.ts';
+
+const scripts = [jsonExport, total];
+const quintetBin = fileURLToPath(new URL('../bin/quintet.cjs', import.meta.url));
+
+const run = (program: string, args: string[]): string => execFileSync(program, args, { encoding: 'utf8' }).trim();
+const read = (path: string): string => (existsSync(path) ? readFileSync(path, 'utf8') : '');
+
+function send(type: string, payload: object = {}, ...flags: string[]): void {
+  run(process.execPath, [quintetBin, 'send', type, ...flags, '--payload', JSON.stringify(payload)]);
+}
+
+function build({ builds }: Script): void {
+  const made = run('git', ['log', '--format=%s']).split('\n');
+  const turn = builds.find(({ commits }) => commits.some(({ message }) => !made.includes(message)));
+  if (!turn) throw new Error('The scripted developer has nothing left to try.');
+  for (const { message, files } of turn.commits) {
+    for (const [path, edit] of Object.entries(files)) writeFileSync(path, edit(read(path)));
+    run('git', ['add', '--all']);
+    run('git', ['commit', '--quiet', '--message', message]);
+  }
+  send('story-done', { summary: turn.summary });
+}
+
+function review(script: Script): void {
+  const findings = script.review.filter(({ file, text }) => !read(file).includes(text)).map(({ finding }) => finding);
+  if (findings.length > 0) send('code-changes-requested', { findings });
+  else send('code-approved');
+}
+
+function verify({ criteria }: Script): void {
+  const results = criteria.map(({ text, args, prints }) => ({
+    title: `Not met: ${text}`,
+    steps: `node ledger.js ${args.join(' ')}`,
+    expected: prints,
+    actual: run(process.execPath, ['ledger.js', ...args]),
+  }));
+  const bug = results.find(({ expected, actual }) => actual !== expected);
+  if (bug) send('bug-found', bug);
+  else send('story-verified', { evidence: results.map(({ steps, actual }) => `${steps} printed ${actual}`) });
+}
+
+const duties: Record<string, (script: Script) => void> = {
+  request: ({ title, body, criteria }) =>
+    send('story-created', { title, body, acceptance: criteria.map(({ text }) => text) }),
+  plan: ({ plan }) => send('plan-ready-for-review', { plan }),
+  'review-plan': () => send('plan-approved'),
+  build,
+  'review-code': review,
+  test: verify,
+};
+
+function play(brief: string): void {
+  const duty = process.env.QUINTET_DUTY ?? '';
+  // The Manager's brief lists every open story, so only what the person asks for picks its scripts.
+  const asked = scripts.filter(({ title }) => brief.includes(duty === 'request' ? `asks: ${title}` : title));
+  for (const script of asked) duties[duty]?.(script);
+  for (const [, story] of brief.matchAll(/Story (\d+) is verified/g)) {
+    send('note', { text: `Story ${story} is reviewed, tested and ready for you to merge.` }, '--to', 'human');
+  }
+}
+
+void text(process.stdin).then(play);
