@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { isRunning, playedRepo } from './support/players.ts';
+import { until } from './support/repo.ts';
+import { createStory } from './support/story.ts';
+
+const allGone = (pids) => until(async () => !(await Promise.all(pids.map(isRunning))).includes(true));
+
+test('run takes a request to a pull request with one wake-up for each duty', async () => {
+  const { repo, turns } = await playedRepo();
+  expect(await repo.quintet('run', 'Add a greeting')).toMatch(/story-verified[\s\S]*quintet merge 001/);
+  expect(turns().map(({ duty }) => duty)).toEqual([
+    'request',
+    'plan',
+    'review-plan',
+    'build',
+    'review-code',
+    'test',
+    'notices',
+  ]);
+  expect((await repo.status()).agents).toEqual([]);
+  await repo.quintet('merge', '001');
+  expect(repo.read('greeting-001.txt')).toMatch(/Hello/);
+});
+
+test('a role that ends its turns with no answer is reminded, then its story is parked; the others go on', async () => {
+  const { repo, turns } = await playedRepo();
+  await createStory(repo);
+  await createStory(repo, { lane: 'tiny' });
+  const { stdout } = await repo.run(['loop'], { env: { PLAYER_PLAN: 'silent' } });
+  expect(
+    turns()
+      .filter(({ duty }) => duty === 'plan')
+      .map(({ brief }) => /Reminder/.test(brief)),
+  ).toEqual([false, true, true]);
+  expect((await repo.status()).stories.map(({ stage }) => stage)).toEqual(['parked', 'pr-open']);
+  expect(stdout).toMatch(/quintet story resume 001/);
+  expect((await repo.inbox('manager')).map(({ story }) => story).sort()).toEqual(['001', '002']);
+  await repo.quintet('story', 'resume', '1');
+  await repo.quintet('loop');
+  expect((await repo.story()).stage).toBe('pr-open');
+});
+
+test('a role that crashes is retried, and the parked story says how it failed', async () => {
+  const { repo, turns } = await playedRepo();
+  await createStory(repo);
+  await repo.run(['loop'], { env: { PLAYER_PLAN: 'crash' } });
+  expect(turns()).toHaveLength(3);
+  expect((await repo.next('manager')).brief).toMatch(/parked[\s\S]*The player fell over/);
+});
+
+test('a frozen agent keeps its duty; a killed one frees it, and leaves no process behind', async () => {
+  const { repo, turns } = await playedRepo();
+  await createStory(repo);
+  repo.start(['clerk']);
+  await repo.untilLine('clerk-started');
+  const crew = repo.start(['loop'], { env: { PLAYER_PLAN: 'hang' } });
+  const { pids } = await until(() => turns()[0]);
+  process.kill(crew.pid, 'SIGSTOP');
+  expect(await repo.next('senior-developer')).toBeNull();
+  await crew.stop('SIGKILL');
+  await until(() => repo.lines('agent-left').length === 3);
+  expect(await repo.next('senior-developer')).toMatchObject({ duty: 'plan', story: '001' });
+  await allGone(pids);
+});
+
+test.each([
+  ['is cancelled', {}, (repo) => repo.quintet('story', 'cancel', '001'), 'cancelled'],
+  ['runs out of time', { budgets: { time: '3s' } }, () => {}, 'parked'],
+])('a turn is stopped when its story %s', async (_, config, happen, stage) => {
+  const { repo, turns } = await playedRepo({ config });
+  await createStory(repo);
+  const crew = repo.start(['loop'], { env: { PLAYER_PLAN: 'hang' } });
+  const { pids } = await until(() => turns()[0]);
+  await happen(repo);
+  expect((await crew.exited).exitCode).toBe(0);
+  expect((await repo.story()).stage).toBe(stage);
+  await allGone(pids);
+});
