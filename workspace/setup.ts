@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Fault } from '../bus/protocol/errors.ts';
 import { fenced } from '../bus/views/text.ts';
@@ -46,6 +46,11 @@ export async function uncommittedWork(worktree: string): Promise<string[]> {
     .map(({ path }) => path);
 }
 
+/** A folder that set-up made, such as an unignored node_modules, ignores itself, or `git add -A` would commit it. */
+function hideFolder(worktree: string, path: string): void {
+  if (path.endsWith('/')) appendFileSync(join(worktree, path, '.gitignore'), '\n*\n');
+}
+
 /** Makes a worktree usable, unless it is already for these commands and lockfiles. Throws a Fault if a command fails. */
 export async function setUp(project: Project, worktree: string, worker: Worker): Promise<void> {
   const { setup, checkTimeout: timeout } = project.config;
@@ -69,6 +74,7 @@ export async function setUp(project: Project, worktree: string, worker: Worker):
     );
   }
   const made = (await uncommitted(worktree)).filter(({ path, untracked }) => untracked && !before.includes(path));
+  for (const { path } of made) hideFolder(worktree, path);
   memo(worktree, 'made').write(made.map(({ path }) => path).join('\0'));
   done.write(wanted);
 }

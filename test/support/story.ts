@@ -42,20 +42,22 @@ const steps = {
   'pr-open': (repo, _, id) => repo.quintet('merge', id),
 };
 
+const STAGES = [...Object.keys(steps), 'merged'];
+
 /**
  * Plays every role, approving everything, until story `id` is at `stage`. Its duties must be the first that are due.
  * `files` is what the developer commits; `acceptance` is needed when the story has more than one criterion.
  */
 export async function advance(repo, id, stage, options = {}) {
-  for (let before = ''; ; ) {
-    const story = await repo.story(id);
-    if (story.stage === stage) return story;
-    if (!steps[story.stage] || story.stage === before) {
-      throw new Error(`Story ${id} stopped at ${story.stage} on its way to ${stage}.`);
-    }
-    await steps[story.stage](repo, options, id);
-    before = story.stage;
+  let now = (await repo.story(id)).stage;
+  // Asking `status` after every step would double the processes, so the line that a step stores tells the stage.
+  while (now !== stage && steps[now]) {
+    const line = await steps[now](repo, options, id);
+    now = line?.to === 'clerk' ? 'verified' : STAGES[STAGES.indexOf(now) + 1];
   }
+  const story = await repo.story(id);
+  if (story.stage !== stage) throw new Error(`Story ${id} stopped at ${story.stage} on its way to ${stage}.`);
+  return story;
 }
 
 /** Files a story with `fields` and advances it to `stage`. Returns it as `status` shows it. */

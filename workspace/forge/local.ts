@@ -22,7 +22,10 @@ async function fastForward(project: Project, branch: string, commit: string): Pr
       ])
     : await tryGit(project.root, ['fetch', '--quiet', '--no-write-fetch-head', '.', `${commit}:refs/heads/${branch}`]);
   if (ok) return undefined;
-  return `${branch} could not be moved without harming uncommitted work in ${checkout ?? project.root}, so nothing was changed. Commit, stash or move what git names, then merge again.\n${problem}`;
+  // A worktree in the middle of a rebase or bisect lists no branch, though git still holds the branch for it.
+  if (!checkout)
+    return `Git would not move ${branch}, so nothing was changed. Finish any rebase or bisect of it, then merge again.\n${problem}`;
+  return `${branch} could not be moved without harming uncommitted work in ${checkout}, so nothing was changed. Commit, stash or move what git names, then merge again.\n${problem}`;
 }
 
 async function merge(project: Project, change: Change): Promise<Landing> {

@@ -10,7 +10,7 @@ import { lookUp, type State } from '../state.ts';
 
 /** The address that a sender meant, provided that someone can be behind it. */
 function realAddress(state: State, typed: string | undefined): string {
-  if (typed === undefined) throw new BadInput('A note needs an address: a role, an agent id, "human" or "*".');
+  if (typed === undefined) throw new BadInput('A note needs an address (--to): a role, an agent id, "human" or "*".');
   if (typed === '*' || typed === 'human' || lookUp(state.agents, typed)) return typed;
   const seat = seatOf(typed);
   if (isRole(seat) && (!roleOf(typed) || typed === `${seat}-cli` || state.departed.includes(typed))) {
