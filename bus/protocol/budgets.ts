@@ -62,7 +62,8 @@ export function afterMiss(story: Story, cause: Remark, budgets: Budgets): Parkin
   const misses = story.duty.misses + 1;
   if (misses < limits(story, budgets).unansweredTurns) return undefined;
   const reason = `Its ${story.duty.kind} duty went unanswered ${times(misses)}, which is its budget.`;
-  return parkedFor(story, reason, 'Put right what stopped the role.', cause);
+  const last = `The last time: ${cause.text.split('\n')[0]?.slice(0, 500)}`;
+  return parkedFor(story, `${reason} ${last}`, 'Put right what stopped the role.', cause);
 }
 
 /** For a story that has run out of time or money while a model owes its next step. */

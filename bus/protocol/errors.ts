@@ -16,7 +16,7 @@ export class Refusal extends Fault {
 }
 
 export function refuse(why: string, instead: string): never {
-  throw new Refusal(`${why} ${instead}`);
+  throw new Refusal(`${why}${why.endsWith('\n') ? '' : ' '}${instead}`);
 }
 
 export function messageOf(error: unknown): string {

@@ -4,6 +4,11 @@ import { runLogged } from '../../workspace/logged.ts';
 import type { Team } from '../team.ts';
 import type { Runner } from './runner.ts';
 
+/** What a program said, without the stored lines that its `quintet send` calls printed. */
+function prose(output: string): string {
+  return output.replace(/^\{"seq":.*\n?/gm, '');
+}
+
 /** Any program, started once a duty with the brief on stdin. It answers with `quintet send`. */
 export function commandRunner({ project }: Team, [program = '', ...args]: readonly string[]): Runner {
   // A relative path means the person's own copy, not one in a worktree that a role could have changed.
@@ -23,7 +28,7 @@ export function commandRunner({ project }: Team, [program = '', ...args]: readon
         env,
         signal,
       });
-      if (ok) return { ending: 'done', reply: tail, usage: {} };
+      if (ok) return { ending: 'done', reply: prose(tail), usage: {} };
       return { ending: 'failed', cause: `${program} failed; its output is in ${log}\n${tail.slice(-1000)}`, usage: {} };
     },
   };
