@@ -19,7 +19,10 @@ export async function status(call: Call): Promise<void> {
     ),
     section(
       'Stories',
-      view.stories.map(({ id, stage, title }) => `${id} ${stage.padEnd(11)} ${oneLine(title, 60)}`),
+      view.stories.flatMap(({ id, stage, title, kept }) => [
+        `${id} ${stage.padEnd(11)} ${oneLine(title, 60)}`,
+        ...(kept ? [`  ${kept}`] : []),
+      ]),
     ),
     section(
       'Agents',
