@@ -1,0 +1,118 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findProgram } from '../../support/machine.ts';
+import { type Area, type Bench, count, median, ms, quintetBin, rounded, timed, times } from '../harness.ts';
+import { type Follower, follow, type Project, projectWithLog } from '../project.ts';
+
+const AGENT = 'tester-bench';
+/** claude-wow looks at the file this often, so appends are spread evenly over the period. */
+const POLL_MS = 250;
+
+interface Monitor extends Follower {
+  /** Appends notes for the monitor in one write, and returns the milliseconds until it has printed them all. */
+  deliver(notes: number): Promise<number>;
+}
+
+/** Both monitors get the same bytes by a plain append, so neither figure includes its own writer. */
+function monitorOf(project: Project, follower: Follower): Monitor {
+  let seq = project.lines().at(-1)?.seq ?? 0;
+  const note = (): string => {
+    const envelope = { seq: ++seq, id: `note-${seq}`, ts: new Date().toISOString(), from: 'human', to: 'tester-*' };
+    return `${JSON.stringify({ ...envelope, type: 'note', payload: { text: 'Try it with an empty file too.' } })}\n`;
+  };
+  return {
+    ...follower,
+    deliver(notes) {
+      const text = Array.from({ length: notes }, note).join('');
+      const printed = follower.nextLines(notes);
+      return timed(() => {
+        appendFileSync(project.bus, text);
+        return printed;
+      });
+    },
+  };
+}
+
+async function startQuintet(bench: Bench, lines: number): Promise<Monitor> {
+  const project = await projectWithLog(bench, lines);
+  const args = [quintetBin, 'monitor', '--as', AGENT, '--json'];
+  return monitorOf(project, follow(bench, project, process.execPath, args));
+}
+
+async function startPeer(bench: Bench, lines: number, checkout: string): Promise<Monitor> {
+  const project = await projectWithLog(bench, lines);
+  const jq = findProgram('jq');
+  if (!jq) throw new Error("claude-wow's monitor needs jq on the PATH; 1.8 or later is fair to it.");
+  const env = { ...project.env, PATH: `${dirname(jq)}:${project.env.PATH}` };
+  const args = [join(checkout, 'scripts/bus-tail.sh'), project.bus, AGENT, 'tester'];
+  const follower = follow(bench, { root: project.root, env }, 'bash', args);
+  // It says when it is armed, and delivers only what comes after that.
+  await follower.nextLines(1);
+  return monitorOf(project, follower);
+}
+
+/** Seconds of CPU that a process and its finished children have used. */
+function cpuSeconds({ pid }: Monitor): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
+  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / 100;
+}
+
+function residentMegabytes({ pid }: Monitor): number {
+  return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+}
+
+async function medianDelivery(monitors: Monitor[], rounds: number, notes: number): Promise<number[]> {
+  const medians: number[] = [];
+  for (const monitor of monitors) {
+    const samples: number[] = [];
+    for (let round = 0; round < rounds; round++) {
+      await sleep(POLL_MS * (0.2 + (round + 0.5) / rounds));
+      samples.push(await monitor.deliver(notes));
+    }
+    medians.push(median(samples));
+  }
+  return medians;
+}
+
+/** Reports Quintet's figure against the peer's, which must be `factor` times as large. */
+function compare(bench: Bench, what: string, figures: number[], show: (n: number) => string, factor: number): void {
+  const [ours = Number.NaN, theirs] = figures;
+  const ratio = theirs !== undefined && ours > 0 ? ` (${times(theirs / ours)})` : '';
+  bench.report({
+    what,
+    measured: show(ours),
+    target: `1/${factor} of claude-wow`,
+    ...(theirs !== undefined && { comparedWith: `claude-wow ${show(theirs)}${ratio}`, met: ours * factor <= theirs }),
+  });
+}
+
+async function measureIdle(bench: Bench, monitors: Monitor[], on: string): Promise<void> {
+  const seconds = bench.samples(30);
+  const before = monitors.map(cpuSeconds);
+  await sleep(seconds * 1000);
+  const shares = monitors.map((monitor, at) => (cpuSeconds(monitor) - (before[at] ?? 0)) / seconds);
+  compare(bench, `idle CPU over ${seconds} s, ${on}`, shares, (share) => `${rounded(share * 100)}% of a core`, 10);
+  const [ours = Number.NaN, theirs] = monitors.map(residentMegabytes);
+  bench.report({
+    what: `idle memory, ${on}`,
+    measured: `${rounded(ours)} MB`,
+    comparedWith: theirs === undefined ? '' : `claude-wow ${rounded(theirs)} MB`,
+    target: '80 MB',
+    met: ours <= 80,
+  });
+}
+
+export const measure: Area = async (bench) => {
+  const { sizes, peer } = bench.options;
+  for (const lines of sizes) {
+    const on = `${count(lines)} lines`;
+    const monitors = [await startQuintet(bench, lines), ...(peer ? [await startPeer(bench, lines, peer)] : [])];
+    for (const monitor of monitors) await monitor.deliver(1);
+    compare(bench, `append to output, p50, ${on}`, await medianDelivery(monitors, bench.samples(50), 1), ms, 50);
+    // Only Linux has /proc.
+    if (process.platform === 'linux') await measureIdle(bench, monitors, on);
+    compare(bench, `draining 1,000 lines, ${on}`, await medianDelivery(monitors, bench.samples(3), 1000), ms, 100);
+    await bench.cleanUp();
+  }
+};
