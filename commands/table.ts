@@ -1,6 +1,7 @@
 import type { Command } from './call.ts';
 import { BUS_COMMANDS } from './table/bus.ts';
 import { PERSON_COMMANDS } from './table/person.ts';
+import { SHELL_COMMANDS } from './table/shell.ts';
 import { STORY_COMMANDS } from './table/story.ts';
 import { TEAM_COMMANDS } from './table/team.ts';
 import { VIEW_COMMANDS } from './table/views.ts';
@@ -12,6 +13,7 @@ export const COMMANDS: Command[] = [
   ...PERSON_COMMANDS,
   ...STORY_COMMANDS,
   ...BUS_COMMANDS,
+  ...SHELL_COMMANDS,
 ];
 
 /** The help of the commands that only gather others. */

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { installIfMissing, unlinkTemporaryClone } from './build/install.mjs';
 
@@ -10,12 +11,18 @@ const { licenceNotices } = await import('./build/licences.mjs');
 const { writeDist } = await import('./build/write.mjs');
 
 // `cli` comes last, since a build is taken to be whole once it is there.
-const entries = { cast: 'scripts/demo/cast.ts', cli: 'commands/main.ts' };
+const entries = { api: 'monitors/api/index.ts', cast: 'scripts/demo/cast.ts', cli: 'commands/main.ts' };
 const programs = await bundlePrograms(root, entries).catch((error) => {
   // esbuild has printed its own errors.
   if (error.errors) process.exit(1);
   throw error;
 });
-writeDist(root, programs.id, { 'LICENSES.txt': licenceNotices(root, programs.inputs), ...programs.files });
+writeDist(root, programs.id, {
+  'LICENSES.txt': licenceNotices(root, programs.inputs),
+  // Node finds a CommonJS module's named exports by reading its text.
+  'index.cjs': "exports.openBus = require('./api.cjs').openBus;\n",
+  'index.d.cts': readFileSync(`${root}monitors/api/contract.d.ts`, 'utf8'),
+  ...programs.files,
+});
 
 export const buildId = programs.id;

@@ -51,5 +51,5 @@ module.exports = (buildId, entry) => {
   globalThis.BUILD_ID = buildId;
   cacheDir = `${__dirname}/cache/${buildId}/${process.version}-${process.arch}`;
   process.on('exit', writeCaches);
-  load(`./${entry}`);
+  return load(`./${entry}`);
 };

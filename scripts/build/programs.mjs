@@ -62,7 +62,7 @@ export async function bundlePrograms(root, entries) {
   const id = hash.digest('hex').slice(0, 12);
   const starters = Object.entries(entries).map(([name, source]) => {
     const [chunk] = chunks.find(([file]) => sourceOf(file) === source);
-    return [`${name}.cjs`, `${loader}\nmodule.exports('${id}', '${chunk}');\n`];
+    return [`${name}.cjs`, `${loader}\nmodule.exports = module.exports('${id}', '${chunk}');\n`];
   });
   return { id, files: Object.fromEntries([...chunks, ...starters]), inputs: Object.keys(metafile.inputs) };
 }

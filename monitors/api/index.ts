@@ -1,0 +1,25 @@
+import { act } from '../../roles/act.ts';
+import { processIdentity, requirePersonsProcess } from '../../roles/identity.ts';
+import { openTeam } from '../../roles/team.ts';
+import { feed } from '../feed.ts';
+import type * as Contract from './contract.d.ts';
+
+export const openBus: typeof Contract.openBus = async (folder = process.cwd()) => {
+  const team = await openTeam(folder);
+  const closed = new AbortController();
+  return {
+    async send({ as, ...message }) {
+      const from = processIdentity(as);
+      if (from === 'human') requirePersonsProcess('send as human');
+      return act(team, { ...message, from });
+    },
+    async *follow({ after, signal } = {}) {
+      const stop = signal ? AbortSignal.any([signal, closed.signal]) : closed.signal;
+      for await (const batch of feed(team.bus, after ?? (await team.bus.sync()).seq, stop)) yield* batch;
+    },
+    close() {
+      closed.abort();
+      return team.bus.close();
+    },
+  };
+};

@@ -1,0 +1,115 @@
+import * as z from 'zod';
+import { MESSAGES } from '../../bus/protocol/catalogue.ts';
+import { DUTIES } from '../../bus/protocol/duties.ts';
+import type { Message } from '../../bus/protocol/message.ts';
+import { paragraphs } from '../../bus/views/text.ts';
+import { COMMANDS } from '../../commands/table.ts';
+import { configSchema } from '../../workspace/config.ts';
+
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+const GENERATED = '<!-- Generated from the source by `npm run docs`. -->';
+
+function table(head: string[], rows: string[][]): string {
+  const row = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return [head, head.map(() => '---'), ...rows].map(row).join('\n');
+}
+
+function code(text: string): string {
+  return `\`${text}\``;
+}
+
+function jsonSchema(schema: z.ZodType): JsonSchema {
+  return z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+}
+
+function commandsPage(): string {
+  const entries = COMMANDS.filter(({ hidden }) => !hidden).map(({ usage, help, example, options = {}, person }) =>
+    paragraphs(
+      `## ${code(`quintet ${usage}`)}`,
+      `${help}${person ? ' Only the person can run it.' : ''}`,
+      Object.entries(options)
+        .map(([flags, meaning]) => `- ${code(flags)}: ${meaning}`)
+        .join('\n'),
+      `\`\`\`sh\n${example}\n\`\`\``,
+    ),
+  );
+  return paragraphs(
+    '# Commands',
+    'Every command works from any subfolder or worktree of the repository. It exits 0 when done, 2 for a wrong call or bad input, 3 when a rule refuses, and 1 for anything else. Errors go to stderr. `--json` output is stable and has no colour.',
+    'The person’s own commands are refused in a role’s process and in any Claude Code tool shell.',
+    ...entries,
+  );
+}
+
+function keyRows({ properties = {} }: JsonSchema, prefix = ''): string[][] {
+  return Object.entries(properties).flatMap(([key, field]) => {
+    if (typeof field === 'boolean' || key === '$schema') return [];
+    if (prefix === '' && key === 'roles') {
+      const role = field.properties?.manager;
+      return typeof role === 'object' ? keyRows(role, 'roles.<role>.') : [];
+    }
+    if (field.properties) return keyRows(field, `${prefix}${key}.`);
+    const choices = field.enum ? ` One of ${field.enum.map((value) => code(String(value))).join(', ')}.` : '';
+    const fallback = field.default === undefined ? '' : code(JSON.stringify(field.default));
+    return [[code(prefix + key), fallback, `${field.description ?? ''}${choices}`]];
+  });
+}
+
+function configPage(): string {
+  return paragraphs(
+    '# Configuration',
+    '`implementations/quintet.json` is yours to commit. Every key is optional, and an unknown key is an error that suggests the nearest one. Quintet reads it from your own checkout, never from a worktree, and a running team picks up changes. Durations are written as `90s`, `10m` or `1h30m`. For completion in an editor, point `$schema` at [schemas/config.json](schemas/config.json).',
+    table(['key', 'default', 'meaning'], keyRows(jsonSchema(configSchema()))),
+  );
+}
+
+function fieldsOf(schema: z.ZodObject | undefined, except: string[] = []): string {
+  const fields = Object.entries(schema?.shape ?? {}).filter(([name]) => !except.includes(name));
+  return fields.map(([name, field]) => code(`${name}${z.safeParse(field, undefined).success ? '?' : ''}`)).join(', ');
+}
+
+const messages: [string, Message][] = Object.entries(MESSAGES);
+
+function messagesPage(): string {
+  const rows = (internal: boolean): string[][] =>
+    messages
+      .filter(([, message]) => Boolean(message.internal) === internal)
+      .map(([type, { from, input, adds, help, answers }]) => [
+        code(type),
+        from.join(', '),
+        fieldsOf(input()),
+        fieldsOf(adds?.(), Object.keys(input().shape)),
+        `${help}${answers ? ` Answers ${answers.map(code).join(' or ')}.` : ''}`,
+      ]);
+  const head = ['type', 'sender', 'payload', 'Quintet adds', 'meaning'];
+  return paragraphs(
+    '# Messages and duties',
+    '[The bus](bus.md) explains lines, addresses and claims. A field with `?` is optional. [schemas/messages.json](schemas/messages.json) has the payloads as JSON Schema.',
+    '## Duties',
+    table(
+      ['duty', 'owed by', 'task'],
+      Object.entries(DUTIES).map(([kind, { owedBy, task }]) => [code(kind), owedBy, task]),
+    ),
+    '## What a role or the person can send',
+    table(head, rows(false)),
+    '## What Quintet writes itself',
+    table(head, rows(true)),
+  );
+}
+
+/** Every generated file, by its path under docs/. */
+export function referenceFiles(): Record<string, string> {
+  const page = (text: string): string => `${GENERATED}\n\n${text}\n`;
+  const json = (schema: z.ZodType): string => `${JSON.stringify(jsonSchema(schema), null, 2)}\n`;
+  const sendable = messages
+    .filter(([, { internal }]) => !internal)
+    .map(([type, { input, help }]) => [type, input().strict().describe(help).optional()]);
+  return {
+    'commands.md': page(commandsPage()),
+    'config.md': page(configPage()),
+    'protocol.md': page(messagesPage()),
+    'schemas/config.json': json(configSchema()),
+    'schemas/messages.json': json(z.object(Object.fromEntries(sendable))),
+  };
+}
