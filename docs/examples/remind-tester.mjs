@@ -2,7 +2,7 @@
 import { openBus } from 'quintet';
 
 const bus = await openBus();
-process.once('SIGINT', () => bus.close());
+process.on('SIGINT', () => bus.close());
 console.log('Watching for stories about payments.');
 
 for await (const line of bus.follow()) {
