@@ -4,7 +4,6 @@ const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
 
 const modules = new Map();
-const uncached = new Map();
 let cacheDir;
 
 function readCache(name) {
@@ -15,13 +14,20 @@ function readCache(name) {
   }
 }
 
-/** Runs at exit, when the functions that the command called have been compiled too. */
+/**
+ * Runs at exit. A cache holds only the functions that have been called, so the first run of each command adds its own.
+ */
 function writeCaches() {
+  const ranBefore = `${cacheDir}/${/^[a-z-]{1,20}$/.exec(process.argv[2]) ?? 'other'}.ran`;
+  if (fs.existsSync(ranBefore) && [...modules.values()].every(({ cachedBytes }) => cachedBytes > 0)) return;
   try {
-    if (uncached.size > 0) fs.mkdirSync(cacheDir, { recursive: true });
-    for (const [name, script] of uncached) {
+    fs.mkdirSync(cacheDir, { recursive: true });
+    fs.writeFileSync(ranBefore, '');
+    for (const [name, { script, cachedBytes }] of modules) {
+      const cache = script.createCachedData();
+      if (cache.length <= cachedBytes) continue;
       const draft = `${cacheDir}/${name}.${process.pid}.tmp`;
-      fs.writeFileSync(draft, script.createCachedData());
+      fs.writeFileSync(draft, cache);
       fs.renameSync(draft, `${cacheDir}/${name}.bin`);
     }
   } catch {
@@ -35,12 +41,12 @@ function load(specifier) {
   if (modules.has(name)) return modules.get(name).exports;
   const filename = `${__dirname}/${name}`;
   const source = fs.readFileSync(filename, 'utf8');
+  const cachedData = readCache(name);
   const script = new Script(`(function (module, require, __filename, __dirname, __fileUrl) {${source}\n})`, {
     filename,
-    cachedData: readCache(name),
+    cachedData,
   });
-  if (script.cachedDataRejected !== false) uncached.set(name, script);
-  const chunk = { exports: {} };
+  const chunk = { exports: {}, script, cachedBytes: script.cachedDataRejected === false ? cachedData.length : 0 };
   modules.set(name, chunk);
   const fileUrl = source.includes('__fileUrl') ? pathToFileURL(filename).href : undefined;
   script.runInThisContext()(chunk, load, filename, __dirname, fileUrl);
