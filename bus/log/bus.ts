@@ -9,6 +9,8 @@ import { loadSnapshot, saveSnapshot } from './snapshot.ts';
 import type { Store } from './store.ts';
 
 const SNAPSHOT_EVERY = 200;
+/** Far fewer at start-up, where each type of line replayed costs every later command the making of its schemas. */
+const SNAPSHOT_AT_OPEN = 10;
 const RECENT_LINES = 64;
 const TRIES = 200;
 
@@ -47,7 +49,8 @@ export class Bus {
     const bus = new Bus(store, options);
     const snapshot = options.snapshot && loadSnapshot(options.snapshot.path);
     if (snapshot && (await store.resume(snapshot.bookmark))) bus.#state = snapshot.state;
-    await bus.sync();
+    await bus.#pull();
+    await bus.#save(SNAPSHOT_AT_OPEN);
     return bus;
   }
 
@@ -79,9 +82,9 @@ export class Bus {
     return found;
   }
 
-  async #save(): Promise<void> {
+  async #save(after = SNAPSHOT_EVERY): Promise<void> {
     const { snapshot } = this.#options;
-    if (!snapshot || this.#unsaved < SNAPSHOT_EVERY) return;
+    if (!snapshot || this.#unsaved < after) return;
     this.#unsaved = 0;
     await saveSnapshot(snapshot.path, { bookmark: this.store.bookmark(), state: this.#state }, snapshot.prepare);
   }

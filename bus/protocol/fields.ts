@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { BadInput, didYouMean } from './errors.ts';
 
+// Zod compiles each object schema on first use, which costs a command more than its few parses can win back.
+z.config({ jitless: true });
+
 /** Text with something in it, kept exactly as given. */
 export function text(): z.ZodString {
   return z.string().refine((value) => value.trim() !== '', 'must not be blank');
