@@ -1,4 +1,5 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { MessageType } from '../bus/protocol/catalogue.ts';
 import { admit } from '../bus/protocol/decide.ts';
 import { BadInput, refuse } from '../bus/protocol/errors.ts';
@@ -23,9 +24,15 @@ export function lastStoryFile(project: Project): number {
   return numbers.reduce((highest, number) => Math.max(highest, Number(number ?? 0)), 0);
 }
 
+/** A branch's own file shows that it has a commit, without the cost of starting git. */
+function baseHasRefFile({ gitDir, config: { base = '' } }: Project): boolean {
+  const ref = join(gitDir, 'refs', 'heads', base);
+  return existsSync(ref) && statSync(ref).isFile();
+}
+
 const ACTIONS: Partial<Record<MessageType, Action>> = {
   async 'story-created'({ project }) {
-    await (await import('../workspace/base.ts')).baseCommit(project);
+    if (!baseHasRefFile(project)) await (await import('../workspace/base.ts')).baseCommit(project);
     return { after: lastStoryFile(project) };
   },
   'story-done': async (team, act, signal) => (await import('./submit.ts')).submit(team, act, signal),

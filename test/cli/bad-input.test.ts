@@ -51,6 +51,8 @@ test('a wrong config is named with its cause, and is never overwritten', async (
     ['{"roles": {"testr": {}}}', /testr[\s\S]*tester/],
     ['{"checks": "npm test"}', /checks/],
     ['{"checks": [" "]}', /checks/],
+    ['{"base": "mian"}', /mian/],
+    ['{"base": "main/x"}', /main\/x/],
     ['{"forge": "gitlab"}', /github/],
   ];
   for (const [text, message] of configs) {
