@@ -1,5 +1,6 @@
 import type { Command } from './call.ts';
 import { BUS_COMMANDS } from './table/bus.ts';
+import { CLAUDE_COMMANDS } from './table/claude.ts';
 import { PERSON_COMMANDS } from './table/person.ts';
 import { SHELL_COMMANDS } from './table/shell.ts';
 import { STORY_COMMANDS } from './table/story.ts';
@@ -9,6 +10,7 @@ import { VIEW_COMMANDS } from './table/views.ts';
 /** Every command, in the order that `--help` shows them. */
 export const COMMANDS: Command[] = [
   ...TEAM_COMMANDS,
+  ...CLAUDE_COMMANDS,
   ...VIEW_COMMANDS,
   ...PERSON_COMMANDS,
   ...STORY_COMMANDS,

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { parseDuration } from '../bus/protocol/duration.ts';
 import { BadInput, codeOf, messageOf } from '../bus/protocol/errors.ts';
 import { closed, once, parseInput, text } from '../bus/protocol/fields.ts';
+import { claudeKeys } from './claude-config.ts';
 
 /** Written as "10m" or "1h30m", and read as milliseconds. */
 export function duration(fallback: string): z.ZodPipe<z.ZodDefault<z.ZodString>, z.ZodTransform<number, string>> {
@@ -28,7 +29,12 @@ function count(fallback: number, help: string): z.ZodDefault<z.ZodInt> {
 /** Every key of `implementations/quintet.json`. The reference page and the JSON Schema are made from it. */
 export const configSchema = once(() => {
   const role = closed({
-    model: text().optional().describe('The model that Claude Code uses for this role.'),
+    model: text()
+      .optional()
+      .describe(
+        'This role’s model. By default `sonnet` for the Tester and Slacker, and your own default for the rest.',
+      ),
+    ...claudeKeys(),
     command: z
       .array(z.string())
       .min(1)
@@ -56,7 +62,8 @@ export const configSchema = once(() => {
     permissionMode: z
       .enum(['auto', 'default', 'acceptEdits', 'dontAsk', 'plan', 'bypassPermissions'])
       .optional()
-      .describe('Claude Code’s permission mode for the roles.'),
+      .describe('Claude Code’s permission mode for the roles. By default, `auto`.'),
+    interruptGrace: duration('1m').describe('How long a terminal is left alone after you press Esc in it.'),
     budgets: closed({
       reviewRounds: count(
         3,

@@ -1,5 +1,4 @@
 import type { Role } from '../../bus/protocol/address.ts';
-import { BadInput } from '../../bus/protocol/errors.ts';
 import type { Team } from '../team.ts';
 import { commandRunner } from './command.ts';
 import type { Runner } from './runner.ts';
@@ -8,5 +7,6 @@ import type { Runner } from './runner.ts';
 export async function unattendedRunner(team: Team, role: Role): Promise<Runner> {
   const command = team.project.config.roles[role]?.command;
   if (command) return commandRunner(team, command);
-  throw new BadInput(`Set roles.${role}.command in ${team.project.configPath}.`);
+  await (await import('../claude/binary.ts')).requireClaude();
+  return (await import('./headless.ts')).headlessRunner(team);
 }

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { packageRoot } from '../roles/claude/hooks.ts';
+import { roleAskedFor } from '../roles/claude/seat.ts';
+import type { Typed } from '../roles/claude/session.ts';
+import type { Command } from './call.ts';
+import { runCommand } from './program.ts';
+import { COMMANDS } from './table.ts';
+
+const nameOf = ({ usage }: Command): string[] => usage.replace(/ [<[].*/, '').split(' ');
+const unquoted = (word: string): string => word.replace(/^"(.*)"$/s, '$1');
+
+/**
+ * The command line that typed words stand for. They are prose, not shell: an apostrophe is just that,
+ * and a word with dashes is a flag only if the command has it.
+ */
+export function argvOf(words: string[]): string[] {
+  const matches = COMMANDS.filter((each) => nameOf(each).every((part, at) => words[at] === part));
+  const [command] = matches.sort((a, b) => nameOf(b).length - nameOf(a).length);
+  if (!command) return words;
+  const options = Object.keys(command.options ?? {}).map((option) => option.split(' '));
+  const rest = words.slice(nameOf(command).length);
+  const [flags, plain]: [string[], string[]] = [[], []];
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    const option = options.find(([flag]) => flag === word);
+    if (option) flags.push(word, ...rest.splice(0, option.length - 1).map(unquoted));
+    else plain.push(word);
+  }
+  return [...nameOf(command), ...flags, '--', ...(plain.length > 2 ? plain : plain.map(unquoted))];
+}
+
+/** A slash command is a file commands/NAME.md for which the CLI has a command NAME. It runs as the person. */
+export function slashCommands(cwd: string): Typed {
+  return async (prompt) => {
+    if (roleAskedFor(prompt)) return 'This Claude Code plays a role already. Open another terminal for another role.';
+    const [, name = '', rest = ''] = /^\/(?:quintet:)?([a-z-]+)(\s.*)?$/s.exec(prompt) ?? [];
+    const known = COMMANDS.some((command) => nameOf(command)[0] === name);
+    if (!known || !existsSync(join(packageRoot, 'commands', `${name}.md`))) return undefined;
+    let output = '';
+    const write = (text: string): void => {
+      output += text;
+    };
+    const words = rest.match(/"[^"]*"(?=\s|$)|\S+/g) ?? [];
+    await runCommand(argvOf([name, ...words]), { cwd, write, writeError: write, typedByPerson: true });
+    return output.trim() || 'Done.';
+  };
+}

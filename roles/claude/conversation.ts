@@ -1,0 +1,165 @@
+import { EventEmitter, once } from 'node:events';
+import { claimOf } from '../../bus/protocol/duties.ts';
+import { paragraphs } from '../../bus/views/text.ts';
+import type { Team } from '../team.ts';
+import type { Outcome, Turn } from '../turn.ts';
+import { activityOf } from './activity.ts';
+import type { Doorbell } from './doorbell.ts';
+
+const LOOK_MS = 500;
+/** Looks at an idle terminal after which a turn that fired no Stop was interrupted, or a ring was not heard. */
+const LOOKS = { interrupted: 3, unheard: 20 };
+/** How long a turn that has stopped with its duty unanswered may wait for its own background command. */
+const BACKGROUND_MS = 10 * 60_000;
+
+const CARRY_ON =
+  'The person interrupted your last turn, and this is still yours. Carry on with it, as they have steered it. If they want it dropped, send a question.';
+
+interface Wake {
+  turn: Turn;
+  heard: boolean;
+  /** The person has typed into it, so it cannot count against the role. */
+  steered: boolean;
+  end(outcome: Outcome): void;
+}
+
+/** Whether one terminal's Claude Code is in a turn, and whose: the person's, or one that Quintet rang for. */
+export class Conversation {
+  readonly #team: Team;
+  readonly #bell: Doorbell;
+  readonly #changes = new EventEmitter();
+  #pid?: number;
+  #busy = false;
+  #wake?: Wake;
+  #interrupted = false;
+  #idleLooks = 0;
+  #looking?: NodeJS.Timeout;
+  /** While this runs, the terminal is left alone. */
+  #hold?: NodeJS.Timeout;
+  /** The current turn's duty was taken away. */
+  overtaken = false;
+  closed = false;
+  /** Called when a turn has ended with no hook to say so. */
+  onInterrupt = (): void => {};
+
+  constructor(team: Team, bell: Doorbell) {
+    this.#team = team;
+    this.#bell = bell;
+  }
+
+  get turn(): Turn | undefined {
+    return this.#wake?.heard ? this.#wake.turn : undefined;
+  }
+
+  get isIdle(): boolean {
+    return !this.#busy && !this.#hold && !this.#wake;
+  }
+
+  /** Until Claude Code has asked for its tools, a turn would begin without them. */
+  get hasTools(): boolean {
+    return this.#pid !== undefined;
+  }
+
+  async until(condition: () => boolean, signal: AbortSignal): Promise<void> {
+    while (!condition() && !signal.aborted) await once(this.#changes, 'change', { signal }).catch(() => {});
+  }
+
+  toolsListed(pid: number): void {
+    this.#pid = pid;
+    this.#changed();
+  }
+
+  /** Rings with the brief, and resolves when the turn that it starts has ended. */
+  async play(turn: Turn, brief: string, signal: AbortSignal): Promise<Outcome> {
+    await this.until(() => this.closed || (this.isIdle && this.hasTools), signal);
+    if (signal.aborted || this.closed) return { ending: 'interrupted' };
+    const over = new AbortController();
+    return new Promise((resolve) => {
+      const end = (outcome: Outcome): void => {
+        this.#wake = undefined;
+        over.abort();
+        resolve(outcome);
+        this.#changed();
+      };
+      const wake = { turn, heard: false, steered: false, end };
+      const overtake = (): void => {
+        this.overtaken = wake.heard && this.#busy;
+        if (!this.#busy) this.#release();
+        end({ ending: 'interrupted' });
+      };
+      signal.addEventListener('abort', overtake, { signal: over.signal });
+      this.#wake = wake;
+      void this.#bell.ring(paragraphs(brief, this.#interrupted && turn.dutyId && CARRY_ON), over.signal);
+      this.#changed();
+    });
+  }
+
+  began(by: 'quintet' | 'person' | 'claude'): void {
+    this.#release();
+    this.#busy = true;
+    this.overtaken = false;
+    if (by === 'quintet') this.#interrupted = false;
+    if (this.#wake && by === 'quintet') this.#wake.heard = true;
+    if (this.#wake?.heard && by === 'person') this.#wake.steered = true;
+    this.#changed();
+  }
+
+  /** True if the turn was one that Quintet rang for, so that its outcome will be recorded. */
+  stopped(outcome: Outcome, inBackground = false): boolean {
+    const wake = this.#wake?.heard ? this.#wake : undefined;
+    const unanswered = wake && claimOf(this.#team.bus.state, wake.turn.agent) !== undefined;
+    this.#busy = false;
+    if (unanswered && inBackground) this.#holdFor(BACKGROUND_MS, () => this.#wake?.end(outcome));
+    else wake?.end(unanswered && wake.steered && outcome.ending === 'done' ? { ending: 'interrupted' } : outcome);
+    this.#changed();
+    return wake !== undefined;
+  }
+
+  /** The conversation is gone: cleared, or its process has ended. */
+  reset(outcome: Outcome = { ending: 'interrupted' }): void {
+    this.#release();
+    this.#busy = false;
+    this.#interrupted = false;
+    this.#wake?.end(outcome);
+    this.#changed();
+  }
+
+  #release(): void {
+    clearTimeout(this.#hold);
+    this.#hold = undefined;
+  }
+
+  #holdFor(ms: number, then?: () => void): void {
+    this.#release();
+    this.#hold = setTimeout(
+      () => {
+        this.#release();
+        then?.();
+        this.#changed();
+      },
+      Math.min(ms, 2 ** 31 - 1),
+    );
+  }
+
+  #changed(): void {
+    clearInterval(this.#looking);
+    this.#idleLooks = 0;
+    if (this.#busy || this.#wake?.heard === false) this.#looking = setInterval(() => this.#look(), LOOK_MS);
+    this.#changes.emit('change');
+  }
+
+  #look(): void {
+    const activity = (this.#pid && activityOf(this.#pid)) || (this.#busy ? 'busy' : 'idle');
+    this.#idleLooks = activity === 'idle' ? this.#idleLooks + 1 : 0;
+    if (this.#idleLooks < (this.#busy ? LOOKS.interrupted : LOOKS.unheard)) return;
+    if (this.#busy) {
+      // Whoever pressed Esc is about to say something.
+      this.#holdFor(this.#team.project.config.interruptGrace);
+      this.#interrupted = true;
+      this.onInterrupt();
+    } else {
+      this.#wake?.end({ ending: 'interrupted' });
+    }
+    this.stopped({ ending: 'interrupted' });
+  }
+}

@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Role } from '../../bus/protocol/address.ts';
+
+export const packageRoot = fileURLToPath(new URL('..', import.meta.url));
+export const quintetBin = join(packageRoot, 'bin', 'quintet.cjs');
+
+/** In seconds: about the longest that a timer can count. */
+export const FOR_EVER = 2_000_000;
+
+/** What a wake-up shows in the terminal, and what tells it from Claude Code's other notifications. */
+export const WAKE_SUMMARY = 'Quintet has work for you';
+
+const STATUS_REFRESH_SECONDS = 5;
+
+const TOOL_EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolBatch'];
+/** Esc and API errors fire no Stop, so the waiting hook is armed again on every one of these. */
+const TURN_EVENTS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure', 'FileChanged'];
+
+export function shellQuoted(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+type Hooks = Record<string, { hooks: object[] }[]>;
+
+function hooksFor(events: string[], hooks: (event: string) => object[]): Hooks {
+  return Object.fromEntries(events.map((event) => [event, [{ hooks: hooks(event) }]]));
+}
+
+function commandHooks(command: string, args: string[]): { run: object; wait: object } {
+  const run = { type: 'command', command, args, timeout: FOR_EVER };
+  const wake = { asyncRewake: true, rewakeSummary: WAKE_SUMMARY, rewakeMessage: 'Your brief:' };
+  return { run, wait: { ...run, args: [...args, '--wait'], ...wake } };
+}
+
+/** The hooks of the plugin by itself, where each one is a process. `hooks/hooks.json` is this, written out. */
+export function pluginHooks(): { hooks: Hooks } {
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: Claude Code fills it in
+  const { run, wait } = commandHooks('node', ['${CLAUDE_PLUGIN_ROOT}/bin/quintet.cjs', 'hook']);
+  return {
+    hooks: {
+      ...hooksFor([...TOOL_EVENTS, 'CwdChanged'], (event) => [
+        event === 'PostToolBatch' ? { ...run, async: true } : run,
+      ]),
+      ...hooksFor(TURN_EVENTS, () => [run, wait]),
+    },
+  };
+}
+
+/** The settings by which a launched Claude Code reaches its launcher. */
+export function hookSettings({
+  url,
+  seat,
+  terminal,
+  role,
+}: {
+  url: string;
+  seat: string;
+  terminal: boolean;
+  role: Role;
+}): object {
+  const served = { type: 'http', url: `${url}/hook`, timeout: FOR_EVER };
+  const args = [quintetBin, 'hook', '--seat', seat];
+  const { run, wait } = commandHooks(process.execPath, args);
+  const statusLine = {
+    type: 'command',
+    command: [process.execPath, ...args, '--status'].map(shellQuoted).join(' '),
+    refreshInterval: role === 'manager' ? STATUS_REFRESH_SECONDS : undefined,
+  };
+  // SessionStart cannot be served.
+  const first = (event: string): object => (event === 'SessionStart' ? run : served);
+  return {
+    // The person's settings may have switched hooks off, and the guards with them.
+    disableAllHooks: false,
+    hooks: {
+      ...hooksFor([...TOOL_EVENTS, ...(terminal ? ['SessionEnd'] : [])], () => [served]),
+      ...(terminal
+        ? hooksFor(TURN_EVENTS, (event) => [first(event), wait])
+        : { SessionStart: [{ matcher: 'compact', hooks: [run] }] }),
+    },
+    ...(terminal && { statusLine }),
+  };
+}

@@ -1,0 +1,43 @@
+import { payloadOf } from '../../bus/protocol/catalogue.ts';
+import { clip } from '../../bus/views/text.ts';
+import { redact, secretsOf } from '../../workspace/secrets.ts';
+import type { Team } from '../team.ts';
+import type { HookEvent } from './events.ts';
+
+export type Decision = { behavior: 'allow' } | { behavior: 'deny'; message: string };
+
+const SUMMARY_CHARACTERS = 10_000;
+
+function summaryOf({ tool_input: input }: HookEvent): string {
+  const telling = input.command ?? input.file_path ?? input.url;
+  return typeof telling === 'string' ? telling : JSON.stringify(input);
+}
+
+/** Puts a permission prompt on the bus, and waits for the person. Undefined if it `closed` in some other way. */
+export async function askPerson(
+  { bus, project }: Team,
+  agent: string,
+  event: HookEvent,
+  closed: AbortSignal,
+): Promise<Decision | undefined> {
+  const summary = clip(redact(summaryOf(event), secretsOf(project)), SUMMARY_CHARACTERS);
+  const asked = await bus.send({
+    from: agent,
+    type: 'permission-requested',
+    payload: { tool: event.tool_name, summary },
+  });
+  const permission = String(asked.payload.permission);
+  const waits = (): boolean => bus.state.permissions.some(({ id }) => id === permission);
+  await bus.until(() => !waits(), closed);
+  // It may be answered in this very moment, and then there is nothing left to close.
+  if (waits()) await bus.send({ from: agent, type: 'permission-closed', payload: { permission } }).catch(() => {});
+  const [line] = await bus.history(
+    asked.seq,
+    (each) => payloadOf(each, 'permission-answered')?.permission === permission,
+  );
+  const answer = line && payloadOf(line, 'permission-answered');
+  if (!answer) return undefined;
+  return answer.allow
+    ? { behavior: 'allow' }
+    : { behavior: 'deny', message: `The person denied this. ${answer.reason ?? ''}`.trim() };
+}

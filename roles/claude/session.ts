@@ -1,0 +1,142 @@
+import { needsYou } from '../../bus/views/status.ts';
+import type { Team } from '../team.ts';
+import { endTurn, type Outcome } from '../turn.ts';
+import { Conversation } from './conversation.ts';
+import type { Doorbell } from './doorbell.ts';
+import { denial, type HookEvent, handled, type Reply, replyTo } from './events.ts';
+import { WAKE_SUMMARY } from './hooks.ts';
+import type { Who } from './launch.ts';
+import { apiFailure } from './limits.ts';
+import type { Meter } from './meter.ts';
+import { needLine } from './status-line.ts';
+import { ToolCalls } from './tool-calls.ts';
+
+/** Runs a prompt as the person's command, and returns what that printed. Undefined if it is no such command. */
+export type Typed = (prompt: string) => Promise<string | undefined>;
+
+export interface SessionOptions extends Who {
+  team: Team;
+  typed: Typed;
+  bell: Doorbell;
+  meter: Meter;
+}
+
+const OVERTAKEN = 'Your duty has been taken away: its story was changed, parked or cancelled. End your turn now.';
+
+/** Answers the hooks of one Claude Code process that plays a role in a terminal. */
+export class Session {
+  readonly conversation: Conversation;
+  /** The conversation that `--resume` would bring back. */
+  resumable?: string;
+  started = false;
+  readonly #options: SessionOptions;
+  readonly #calls: ToolCalls;
+  readonly #closed = new AbortController();
+  #transcript?: string;
+  #alerts: string[] = [];
+
+  constructor(options: SessionOptions) {
+    const { team, agent, role, bell } = options;
+    this.#options = options;
+    this.#calls = new ToolCalls(team, agent);
+    this.conversation = new Conversation(team, bell);
+    this.conversation.onInterrupt = () => this.#turnOver();
+    if (role === 'manager') this.#alertPerson();
+  }
+
+  close(outcome?: Outcome): void {
+    if (this.conversation.turn) this.#turnOver();
+    this.#closed.abort();
+    this.conversation.closed = true;
+    this.conversation.reset(outcome);
+  }
+
+  async answer(event: HookEvent, gone: AbortSignal): Promise<Reply> {
+    const { conversation } = this;
+    this.#transcript = event.transcript_path ?? this.#transcript;
+    switch (event.hook_event_name) {
+      case 'SessionStart':
+        return this.#start(event);
+      case 'UserPromptSubmit':
+        return this.#prompt(event);
+      case 'Stop':
+      case 'StopFailure':
+        return this.#stop(event);
+      case 'FileChanged': {
+        const alerts = this.#alerts.splice(0);
+        return alerts.length > 0 ? { systemMessage: alerts.join(' · '), terminalSequence: '\u0007' } : {};
+      }
+      default:
+        if (event.hook_event_name === 'PreToolUse' && conversation.overtaken) return denial(event, OVERTAKEN);
+        return this.#calls.answer(event, gone, conversation.turn);
+    }
+  }
+
+  #start(event: HookEvent): Reply {
+    this.started = true;
+    if (event.source === 'clear') this.resumable = undefined;
+    const { turn } = this.conversation;
+    if (event.source !== 'compact' && event.source !== 'startup') {
+      if (turn) this.#turnOver();
+      this.conversation.reset();
+    }
+    const additionalContext = event.source === 'compact' ? turn?.brief : undefined;
+    return replyTo(event, { watchPaths: [this.#options.bell.file], additionalContext });
+  }
+
+  async #prompt(event: HookEvent): Promise<Reply> {
+    // Consent is a prompt that starts with the command. A wake-up starts with this tag, whatever it carries.
+    const notification = event.prompt.startsWith('<task-notification>');
+    const output = notification ? undefined : await this.#options.typed(event.prompt);
+    if (output !== undefined) return handled(event, output);
+    this.resumable = event.session_id;
+    const fromQuintet = event.prompt.includes(`<summary>${WAKE_SUMMARY}</summary>`);
+    this.conversation.began(notification ? (fromQuintet ? 'quintet' : 'claude') : 'person');
+    return {};
+  }
+
+  async #stop(event: HookEvent): Promise<Reply> {
+    const { team, agent, meter } = this.#options;
+    const said = event.last_assistant_message;
+    const outcome: Outcome =
+      event.hook_event_name === 'Stop'
+        ? { ending: 'done', reply: said }
+        : apiFailure(event.error === 'rate_limit', said ?? event.error ?? 'API error', meter.resetsAt);
+    await team.bus.sync();
+    this.#turnOver();
+    const rung = this.conversation.stopped(outcome, event.background_tasks.length > 0);
+    // A limit that the person's own turn runs into is the whole team's.
+    if (!rung && outcome.ending === 'limited') await endTurn(team, { agent, duty: 'notices' }, outcome);
+    return {};
+  }
+
+  #turnOver(): void {
+    this.#calls.closePrompts();
+    this.#options.meter.record(this.#transcript, this.conversation.turn?.story);
+  }
+
+  /** Shows, with a bell and no model request, each thing that comes to need the person. */
+  #alertPerson(): void {
+    const { team, bell } = this.#options;
+    let known = new Set<string>();
+    const look = (): undefined => {
+      const needs = needsYou(team.bus.state);
+      const fresh = needs.filter(({ kind, id }) => !known.has(`${kind} ${id}`));
+      known = new Set(needs.map(({ kind, id }) => `${kind} ${id}`));
+      if (fresh.length === 0) return;
+      if (this.started) {
+        this.#alerts.push(...fresh.map(needLine));
+        bell.touch();
+        return;
+      }
+      // In a role that was taken by slash command, Claude Code watches no file until its next SessionStart.
+      const urgent = fresh.filter(({ kind }) => kind === 'permission' || kind === 'question').map(needLine);
+      if (urgent.length === 0 || !this.conversation.hasTools) return;
+      void bell.ring(
+        `Show the person this, word for word, and do nothing else:\n${urgent.join('\n')}`,
+        this.#closed.signal,
+      );
+    };
+    team.bus.until(look, this.#closed.signal).catch(() => {});
+  }
+}

@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import type { Role } from '../../bus/protocol/address.ts';
+import { toolsOf } from '../../bus/protocol/catalogue.ts';
+import { claimOf } from '../../bus/protocol/duties.ts';
+import { BadInput, didYouMean } from '../../bus/protocol/errors.ts';
+import { parseInput } from '../../bus/protocol/fields.ts';
+import type { Line } from '../../bus/protocol/line.ts';
+import type { Message } from '../../bus/protocol/message.ts';
+import { nextStep } from '../../bus/protocol/schedule.ts';
+import { lookUp } from '../../bus/protocol/state.ts';
+import { act } from '../act.ts';
+import type { Who } from '../claude/launch.ts';
+import type { Team } from '../team.ts';
+import { VIEW_TOOLS } from './views.ts';
+
+export interface ToolListing {
+  name: string;
+  description: string;
+  inputSchema: { type: 'object' };
+}
+
+/** Bounds that zod adds by itself, and that only cost tokens: the bus checks every call anyway. */
+const NOISE = ['$schema', 'additionalProperties', 'minItems', 'minLength', 'maximum', 'minimum', 'exclusiveMinimum'];
+
+function compactSchema(shape: z.ZodRawShape): { type: 'object' } {
+  const schema = JSON.stringify(z.toJSONSchema(z.object(shape), { io: 'input' }), (key, value) =>
+    NOISE.includes(key) ? undefined : value,
+  );
+  return { ...JSON.parse(schema), type: 'object' };
+}
+
+/** What a tool takes beside the payload. An answer is always about the story of the duty that it answers. */
+function envelopeOf(type: string, message: Message): z.ZodRawShape {
+  const story = z.string().optional();
+  if (type === 'note') return { to: z.string(), story };
+  return message.answers || type === 'story-created' ? {} : { story };
+}
+
+/** One tool for each message type that the role may send, and the views that it needs. */
+export function listTools(role: Role): ToolListing[] {
+  const views = Object.entries(VIEW_TOOLS).filter(([, view]) => view.roles.includes(role));
+  return [
+    ...toolsOf(role).map(([name, message]) => ({
+      name,
+      help: message.help,
+      shape: { ...envelopeOf(name, message), ...message.input().shape },
+    })),
+    ...views.map(([name, { help, input }]) => ({ name, help, shape: input })),
+  ].map(({ name, help, shape }) => ({ name, description: help, inputSchema: compactSchema(shape) }));
+}
+
+function receipt({ bus: { state } }: Team, line: Line): string {
+  const story = lookUp(state.stories, line.story);
+  const free = line.from.startsWith('manager-') || claimOf(state, line.from) ? '' : ' End your turn.';
+  return `Sent.${story && line.type !== 'note' ? ` ${nextStep(state, story)}` : ''}${free}`;
+}
+
+const envelope = z.looseObject({
+  story: z.union([z.string(), z.number()]).transform(String).optional(),
+  to: z.string().optional(),
+});
+
+/** Returns what the model is told, or throws the Fault that it is told instead. */
+export async function callTool(
+  team: Team,
+  { agent, role }: Who,
+  name: string,
+  input: unknown,
+  signal: AbortSignal,
+): Promise<string> {
+  const { story, to, ...payload } = parseInput(envelope, input ?? {}, `The input of ${name}`);
+  const view = lookUp(VIEW_TOOLS, name);
+  if (view?.roles.includes(role)) {
+    await team.bus.sync();
+    return view.show(team, story);
+  }
+  const offered = toolsOf(role).map(([type]) => type);
+  if (!offered.includes(name)) throw new BadInput(`You have no tool called "${name}".${didYouMean(name, offered)}`);
+  return receipt(team, await act(team, { from: agent, type: name, story, to, payload }, signal));
+}

@@ -1,0 +1,93 @@
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import * as z from 'zod';
+import { Fault } from '../../bus/protocol/errors.ts';
+import { type Group, startGroup } from '../../workspace/group.ts';
+import { LOGGED_OUT } from '../claude/binary.ts';
+import { parseEvent, replyTo } from '../claude/events.ts';
+import { prepareLaunch } from '../claude/launch.ts';
+import { apiFailure } from '../claude/limits.ts';
+import { serve } from '../claude/server.ts';
+import { ToolCalls } from '../claude/tool-calls.ts';
+import { readJsonLine, tokenCounts } from '../claude/usage.ts';
+import type { Team } from '../team.ts';
+import type { Outcome, Turn } from '../turn.ts';
+import type { Runner } from './runner.ts';
+
+const PRINT = ['--print', '--output-format', 'stream-json', '--verbose'];
+
+const resultLine = z.object({
+  type: z.literal('result'),
+  subtype: z.string(),
+  // A failed turn can have the subtype "success".
+  is_error: z.boolean(),
+  api_error: z.string().nullish(),
+  api_error_status: z.number().nullish(),
+  result: z.string().optional(),
+  total_cost_usd: z.number().optional(),
+  usage: tokenCounts.optional(),
+});
+const limitLine = z.object({
+  type: z.literal('rate_limit_event'),
+  rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
+});
+const streamLine = z.discriminatedUnion('type', [resultLine, limitLine]);
+
+async function outcomeOf(claude: Group): Promise<Outcome> {
+  let result: z.output<typeof resultLine> | undefined;
+  let resetsAt: number | undefined;
+  let complaint = '';
+  createInterface({ input: claude.all }).on('line', (text) => {
+    const line = readJsonLine(streamLine, text);
+    if (line?.type === 'result') result = line;
+    else if (line?.rate_limit_info.status === 'rejected') resetsAt = line.rate_limit_info.resetsAt;
+    else if (!text.startsWith('{')) complaint = `${complaint}\n${text}`.slice(-1000);
+  });
+  const { exitCode, signal } = await claude;
+  if (!result)
+    return {
+      ending: 'failed',
+      cause: `Claude Code ended with no result (${signal ?? `exit ${exitCode}`}).${complaint}`,
+      usage: {},
+    };
+  const usage = { ...result.usage, cost: result.total_cost_usd };
+  if (!result.is_error) return { ending: 'done', reply: result.result, usage };
+  if (result.api_error === 'no_credential' || result.api_error_status === 401)
+    throw new Fault(`${LOGGED_OUT} It said: ${result.result}`);
+  return { ...apiFailure(result.api_error_status === 429, result.result ?? result.subtype, resetsAt), usage };
+}
+
+async function play(team: Team, turn: Turn, signal: AbortSignal): Promise<Outcome> {
+  const calls = new ToolCalls(team, turn.agent);
+  const toolsLost = new AbortController();
+  const server = await serve({
+    async hook(body, gone) {
+      const event = parseEvent(body);
+      if (event.source === 'compact') return replyTo(event, { additionalContext: turn.brief });
+      return calls.answer(event, gone, turn);
+    },
+    async link(_, gone) {
+      await once(gone, 'abort');
+      // The server is also stopped in the ordinary way, just before Claude Code exits.
+      setTimeout(() => toolsLost.abort(), 500).unref();
+      return '';
+    },
+  });
+  try {
+    const { args, cwd, env, cleanUp } = await prepareLaunch(team.project, {
+      ...turn,
+      url: server.url,
+      terminal: false,
+    });
+    const stop = AbortSignal.any([signal, toolsLost.signal]);
+    const claude = startGroup(['claude', ...args, ...PRINT], { cwd, env, input: turn.brief, signal: stop });
+    return await outcomeOf(claude).finally(cleanUp);
+  } finally {
+    server.close();
+  }
+}
+
+/** A fresh `claude --print` for each turn, in the duty's worktree. */
+export function headlessRunner(team: Team): Runner {
+  return { name: 'headless', voice: 'tools', play: (turn, signal) => play(team, turn, signal) };
+}

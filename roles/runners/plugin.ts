@@ -1,0 +1,100 @@
+import { statSync, writeFileSync } from 'node:fs';
+import { paragraphs } from '../../bus/views/text.ts';
+import { worktreeVariables } from '../../workspace/environment.ts';
+import { allowances, isPlainlyAllowed } from '../claude/allowances.ts';
+import { denial, type HookEvent, type Reply, replyTo } from '../claude/events.ts';
+import { shellQuoted } from '../claude/hooks.ts';
+import { WAKE_PROMPT } from '../claude/launch.ts';
+import { Meter } from '../claude/meter.ts';
+import { Session, type SessionOptions } from '../claude/session.ts';
+import type { Player } from '../mcp/server.ts';
+import { rolePrompt } from '../prompts.ts';
+import type { Outcome, Turn } from '../turn.ts';
+import type { Runner } from './runner.ts';
+
+/** With these a model could have a prompt typed later, which would pass for the person's. */
+const PROMPTING_TOOLS = ['CronCreate', 'ScheduleWakeup', 'SendMessage'];
+
+/**
+ * A role in a Claude Code that was running already. What a launcher sets at the start is supplied through hooks here:
+ * the role's prompt, its allowances and its shell's variables.
+ */
+export class PluginRunner implements Runner {
+  readonly name = 'plugin';
+  readonly voice = 'tools';
+  readonly player: Player;
+  wasBusy = false;
+  readonly #session: Session;
+  readonly #meter: Meter;
+  #knowsRole = false;
+  #worktree?: string;
+
+  constructor(options: Omit<SessionOptions, 'meter'>, { transcript_path: transcript }: HookEvent) {
+    this.player = options;
+    this.#meter = new Meter(options.team, options.agent);
+    if (transcript) this.#meter.skip(transcript, statSync(transcript, { throwIfNoEntry: false })?.size ?? 0);
+    this.#session = new Session({ ...options, meter: this.#meter });
+  }
+
+  toolsListed(pid: number): void {
+    this.#session.conversation.toolsListed(pid);
+  }
+
+  ready(signal: AbortSignal): Promise<void> {
+    const { conversation } = this.#session;
+    return conversation.until(() => conversation.isIdle && conversation.hasTools, signal);
+  }
+
+  play(turn: Turn, signal: AbortSignal): Promise<Outcome> {
+    this.#worktree = turn.worktree;
+    const move =
+      turn.worktree && `First run \`cd ${shellQuoted(turn.worktree)}\` by itself, which also sets its ports.`;
+    return this.#session.conversation.play(turn, paragraphs(turn.brief, move), signal);
+  }
+
+  close(): Promise<void> {
+    this.wasBusy = !this.#session.conversation.isIdle;
+    this.#session.close();
+    return this.#meter.recorded();
+  }
+
+  async answer(event: HookEvent, gone: AbortSignal): Promise<Reply> {
+    const { team, role } = this.player;
+    const { hook_event_name: name, tool_name: tool } = event;
+    if (event.env_file) await this.#exportVariables(event.env_file);
+    if (name === 'PreToolUse' && PROMPTING_TOOLS.includes(tool))
+      return denial(
+        event,
+        `A role cannot use ${tool}. Quintet wakes you when there is work, and \`note\` reaches the others.`,
+      );
+    if (tool === 'AskUserQuestion' && role === 'manager') return {};
+    if (tool === 'AskUserQuestion' && name === 'PreToolUse')
+      return denial(event, 'Nobody watches this terminal. Send a `question`.');
+    if (name === 'PermissionRequest' && isPlainlyAllowed(team.project, event, this.#worktree)) {
+      const rules = allowances(team.project, role, this.#worktree);
+      const updatedPermissions = [{ type: 'addRules', rules, behavior: 'allow', destination: 'session' }];
+      return replyTo(event, { decision: { behavior: 'allow', updatedPermissions } });
+    }
+    const reply = await this.#session.answer(event, gone);
+    if (name === 'SessionStart') this.#knowsRole = false;
+    // A compaction can come in the middle of a turn, which then goes on to a tool call with no new prompt.
+    const listens = name === 'UserPromptSubmit' || name === 'PreToolUse';
+    if (this.#knowsRole || !listens || Object.keys(reply).length > 0) return reply;
+    this.#knowsRole = true;
+    return replyTo(event, { additionalContext: paragraphs(rolePrompt(team.project, role), WAKE_PROMPT) });
+  }
+
+  async #exportVariables(file: string): Promise<void> {
+    const { team, agent } = this.player;
+    const variables = {
+      ...(this.#worktree && (await worktreeVariables(team.project, this.#worktree))),
+      QUINTET_AGENT: agent,
+    };
+    writeFileSync(
+      file,
+      Object.entries(variables)
+        .map(([name, value]) => `export ${name}=${shellQuoted(value)}\n`)
+        .join(''),
+    );
+  }
+}
