@@ -4,6 +4,7 @@ import { parseDuration } from '../bus/protocol/duration.ts';
 import { BadInput, codeOf, messageOf } from '../bus/protocol/errors.ts';
 import { closed, once, parseInput, text } from '../bus/protocol/fields.ts';
 import { claudeKeys } from './claude-config.ts';
+import { guardConfig } from './guard-config.ts';
 
 /** Written as "10m" or "1h30m", and read as milliseconds. */
 export function duration(fallback: string): z.ZodPipe<z.ZodDefault<z.ZodString>, z.ZodTransform<number, string>> {
@@ -79,6 +80,7 @@ export const configSchema = once(() => {
         'How long a reversible question waits for you before it takes its recommended answer.',
       ),
     }).prefault({}),
+    guards: guardConfig(),
     roles: closed({
       manager: role,
       'senior-developer': role,

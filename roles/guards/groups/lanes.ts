@@ -1,0 +1,70 @@
+import { tryGit } from '../../../workspace/git.ts';
+import { outOfScope } from '../../../workspace/scope.ts';
+import { type Guard, type Touch, UNKNOWN } from '../deeds.ts';
+import { below, isFolder, isGlob, within } from '../paths.ts';
+import { placeOf, type Scene } from '../scene.ts';
+
+const TEAM_FILES = /^implementations\/(\.message-bus\.jsonl[^/]*|quintet\.json|\.run(\/.*)?)$/i;
+const GIT_FILES = /(^|\/)\.git(\/|$)/i;
+const CLAUDE_SETTINGS = /^\.claude\/settings\.local\.json$/i;
+
+function isTeamFile(path: string, scene: Scene): boolean {
+  const place = placeOf(path, scene);
+  if (place === 'temp' || place === 'outside' || place === 'unknown') return false;
+  const inner = below(place === 'worktree' && scene.worktree ? scene.worktree : scene.root, path);
+  return within(scene.gitDir, path) || [TEAM_FILES, GIT_FILES, CLAUDE_SETTINGS].some((files) => files.test(inner));
+}
+
+function outOfLane({ how, path }: Touch, scene: Scene): string | undefined {
+  const { role, duty, worktree } = scene;
+  const place = placeOf(path, scene);
+  const writes = duty === 'build' || duty === 'test';
+  const yours = writes ? ` Your worktree is ${worktree}.` : '';
+  if (role === 'manager' || role === 'slacker') return `This would change ${path}, and your role writes no files.`;
+  if (place === 'checkout') return `This would change ${path}, in the person's own checkout.${yours}`;
+  if (place === 'other-worktree') return `This would change ${path}, in a worktree that is not your duty's.${yours}`;
+  if (place === 'outside') return `This would change ${path}, outside the worktree and the temp folder.${yours}`;
+  if (place === 'temp' || writes || (place === 'worktree' && how === 'restore')) return undefined;
+  return place === 'worktree' ? `This would change ${path}, and a ${duty} duty changes no files.` : undefined;
+}
+
+async function beyondScope({ how, path }: Touch, { duty, worktree, scope }: Scene): Promise<string | undefined> {
+  if (duty !== 'build' || !worktree || !within(worktree, path) || path.includes(UNKNOWN)) return undefined;
+  const file = below(worktree, path);
+  if (how === 'read' || how === 'work' || how === 'restore' || file === '') return undefined;
+  if (outOfScope(scope, [file]).length === 0) return undefined;
+  // Git is asked only now, since it costs milliseconds. What never shows in the diff is not the scope's business.
+  const deletes = how === 'remove' || how === 'wipe';
+  if (deletes || isGlob(file) || isFolder(path)) {
+    const committed = await tryGit(worktree, ['--literal-pathspecs', 'ls-tree', '-rz', '--name-only', 'HEAD', file]);
+    const strays = outOfScope(scope, committed?.split('\0').filter(Boolean) ?? []);
+    if (strays.length === 0 && (deletes || !file.includes('['))) return undefined;
+  }
+  if (!deletes && (await tryGit(worktree, ['check-ignore', '--', file]))) return undefined;
+  return `${file} is outside the story's scope (${scope.join(', ')}).`;
+}
+
+export const LANE_GUARDS: Guard[] = [
+  {
+    id: 'team-files',
+    group: 'lanes',
+    denies: 'changing the bus, the config, `implementations/.run/`, `.git` or `.claude/settings.local.json`',
+    instead: 'Use your Quintet tools and git itself. For a change to the config, ask a question.',
+    touch: ({ how, path }, scene) => how !== 'read' && isTeamFile(path, scene) && `${path} is not a role's to change.`,
+  },
+  {
+    id: 'worktree',
+    group: 'lanes',
+    denies:
+      'writing, installing packages, formatting or committing anywhere but in the worktree of a build or test duty, or a temp folder. The Manager and the Slacker write nowhere',
+    instead: 'With a build or test duty, `cd` to its worktree and work there. Otherwise say what should change.',
+    touch: (touch, scene) => touch.how !== 'read' && outOfLane(touch, scene),
+  },
+  {
+    id: 'scope',
+    group: 'lanes',
+    denies: 'a developer’s write outside the story’s `scope`. Lockfiles and git-ignored files are always allowed',
+    instead: 'Ask the Manager to widen the scope. To undo a change there, use `git restore` or `git rm`.',
+    touch: beyondScope,
+  },
+];

@@ -1,0 +1,67 @@
+import { dirname, normalize } from 'node:path';
+import picomatch from 'picomatch';
+import type { GuardConfig } from '../../workspace/guard-config.ts';
+import { field, type How, type ToolCall, type Touch, Unreadable, type Use } from './deeds.ts';
+import { absolute, below, matchesOf, realPath, within } from './paths.ts';
+import type { Scene } from './scene.ts';
+
+export const MOST_PATHS = 2000;
+const LONGEST_PATH = 4096;
+const STREAMS = /^(\/dev\/(null|zero|u?random|tty|std(in|out|err)|(fd|tcp|udp)\/[^.].*)|\/proc\/self\/fd\/\d+|nul|-)$/i;
+
+const FILE_TOOLS = new Map<string, How>([
+  ['Read', 'read'],
+  ['NotebookRead', 'read'],
+  ['Grep', 'read'],
+  ['Write', 'write'],
+  ['Edit', 'write'],
+  ['MultiEdit', 'write'],
+  ['NotebookEdit', 'write'],
+]);
+
+/** What one of Claude Code's own file tools would use. Glob only lists names, as `ls` does. */
+export function usesOfTool(call: ToolCall, { home }: Scene): Use[] {
+  const how = FILE_TOOLS.get(call.tool);
+  if (!how) return [];
+  const given = field(call, 'file_path') ?? field(call, 'notebook_path') ?? field(call, 'path') ?? '.';
+  const path = given.replace(/^~(?=$|[\\/])/, () => home);
+  const globs = field(call, 'glob')?.split(/\s+/) ?? [];
+  const picked = globs.filter((glob) => !glob.startsWith('!')).map((glob) => `${path}/${glob.split('/').at(-1)}`);
+  return [path, ...picked].map((each) => ({ how, path: each }));
+}
+
+/** Turns the uses of one call, taken in order, into real places. */
+export class Touches {
+  readonly all: Touch[] = [];
+  readonly #links = new Map<string, string>();
+  readonly #seen = new Set<string>();
+
+  add(uses: readonly Use[], cwd: string): void {
+    for (const { how, path, target } of uses) {
+      if (path === '' || STREAMS.test(path)) continue;
+      const full = absolute(cwd, path);
+      const key = `${how} ${this.#links.size} ${full}`;
+      if (this.#seen.has(key)) continue;
+      if (this.#seen.add(key).size > MOST_PATHS) throw new Unreadable(`It names more than ${MOST_PATHS} paths.`);
+      if (full.length > LONGEST_PATH) throw new Unreadable(`A path is longer than ${LONGEST_PATH} characters.`);
+      // Removing or replacing a link leaves what it points to alone.
+      const follows = how !== 'remove' && how !== 'wipe' && how !== 'link';
+      for (const named of [full, ...matchesOf(full)]) {
+        const real = realPath(named, follows, this.#links);
+        this.all.push({ how, path: real, named: normalize(named) });
+        if (target) this.#links.set(real, absolute(dirname(real), target));
+      }
+    }
+  }
+}
+
+/** Whether the person's config allows it. A relative glob counts from the checkout and from the role's worktree. */
+export function isExcepted({ how, path }: Touch, allow: GuardConfig['allow'], scene: Scene): boolean {
+  const globs = (how === 'read' ? allow.read : allow.write).map((glob) => glob.replace(/\/$/, ''));
+  if (globs.length === 0) return false;
+  const from = (folder: string | undefined, start: string): string[] =>
+    folder && within(folder, path) ? [start + below(folder, path)] : [];
+  const spellings = [...from(scene.worktree, ''), ...from(scene.root, ''), ...from(scene.home, '~/'), path];
+  const matches = picomatch([...globs, ...globs.map((glob) => `${glob}/**`)], { dot: true, nonegate: true });
+  return spellings.some((spelling) => matches(spelling));
+}
