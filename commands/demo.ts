@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { BadInput } from '../bus/protocol/errors.ts';
@@ -44,8 +44,8 @@ async function rehearse(call: Call, folder: string): Promise<boolean> {
 
 export async function demo(call: Call): Promise<number> {
   const kept = call.args[0] === undefined ? undefined : resolve(call.cwd, call.args[0]);
-  if (kept && existsSync(kept) && readdirSync(kept).length > 0) {
-    throw new BadInput(`${kept} is not empty. Name a new folder, or none.`);
+  if (kept && existsSync(kept) && (statSync(kept).isFile() || readdirSync(kept).length > 0)) {
+    throw new BadInput(`${kept} is not an empty folder. Name a new folder, or none.`);
   }
   const folder = kept ?? mkdtempSync(join(tmpdir(), 'quintet-demo-'));
   call.print(`${INTRODUCTION}\n`);

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { type Area, count, ms, quintetBin, sideBySide, times } from '../harness.ts';
+import { type Area, type Bench, count, ms, quintetBin, sideBySide, times } from '../harness.ts';
 import { type Project, projectWithLog } from '../project.ts';
 
 const story = JSON.stringify({ title: 'Add a command', body: 'People want it.', acceptance: ['It works'] });
@@ -16,24 +16,42 @@ const COMMANDS: Record<string, string[]> = {
   'next (a plan is due)': ['next', '--as', 'senior-developer', '--json'],
 };
 
-function node({ root, env }: Project, args: string[]): () => unknown {
-  return () => execFileSync(process.execPath, args, { cwd: root, env, maxBuffer: 2 ** 30 });
+function node({ root, env }: Project, args: string[], input = ''): () => unknown {
+  return () => execFileSync(process.execPath, args, { cwd: root, env, input, maxBuffer: 2 ** 30 });
+}
+
+function reportAgainstNode(
+  bench: Bench,
+  what: string,
+  { time, bare }: Record<'time' | 'bare', number>,
+  limit: number,
+): void {
+  const comparedWith = `bare Node ${ms(bare)} (${times(time / bare)})`;
+  bench.report({
+    what,
+    measured: ms(time),
+    comparedWith,
+    target: `${times(limit)} bare Node`,
+    met: time <= limit * bare,
+  });
+}
+
+async function measureIdleHook(bench: Bench, project: Project): Promise<void> {
+  const event = { hook_event_name: 'PreToolUse', cwd: project.root, tool_name: 'Bash', tool_input: { command: 'ls' } };
+  const runs = [node(project, ['-e', '0']), node(project, [quintetBin, 'hook'], JSON.stringify(event))];
+  const [bare = 0, time = 0] = await sideBySide(bench.samples(30), runs);
+  reportAgainstNode(bench, 'hook, with no role', { time, bare }, 1.6);
 }
 
 export const measure: Area = async (bench) => {
   const empty = await projectWithLog(bench, 0);
+  await measureIdleHook(bench, empty);
   const long: Project[] = [];
   for (const lines of bench.options.sizes) long.push(await projectWithLog(bench, lines));
   for (const [name, args] of Object.entries(COMMANDS)) {
     const runs = [empty, ...long].map((project) => node(project, [quintetBin, ...args]));
     const [bare = 0, onEmpty = 0, ...onLong] = await sideBySide(bench.samples(30), [node(empty, ['-e', '0']), ...runs]);
-    bench.report({
-      what: `${name}, empty log`,
-      measured: ms(onEmpty),
-      comparedWith: `bare Node ${ms(bare)} (${times(onEmpty / bare)})`,
-      target: '3× bare Node',
-      met: onEmpty <= 3 * bare,
-    });
+    reportAgainstNode(bench, `${name}, empty log`, { time: onEmpty, bare }, 3);
     for (const [at, time] of onLong.entries()) {
       bench.report({
         what: `${name}, ${count(bench.options.sizes[at] ?? 0)} lines`,

@@ -106,7 +106,7 @@ async function measureIdle(bench: Bench, monitors: Monitor[], on: string): Promi
 export const measure: Area = async (bench) => {
   const { sizes, peer } = bench.options;
   for (const lines of sizes) {
-    const on = `${count(lines)} lines`;
+    const on = `on a log of ${count(lines)}`;
     const monitors = [await startQuintet(bench, lines), ...(peer ? [await startPeer(bench, lines, peer)] : [])];
     for (const monitor of monitors) await monitor.deliver(1);
     compare(bench, `append to output, p50, ${on}`, await medianDelivery(monitors, bench.samples(50), 1), ms, 50);
