@@ -1,37 +1,57 @@
-import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { execaSync } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+import { installClaude } from '../../scripts/support/claude.ts';
+import { Model } from '../../scripts/support/model.ts';
+import { scriptedTeam } from '../../scripts/support/scripted-team.ts';
+import { Tmux } from '../../scripts/support/tmux.ts';
+import { packageRoot, quintetBin, teamRepo, until } from './repo.ts';
 
-export const packageRoot = fileURLToPath(new URL('../..', import.meta.url));
-export const claudeBin = realpathSync(join(packageRoot, 'node_modules/.bin/claude'));
-export const quintetBin = join(packageRoot, 'bin/quintet.cjs');
+export { apiError, bash, call } from '../../scripts/support/model.ts';
+export { dutyOf, worktreeOf } from '../../scripts/support/scripted-team.ts';
+export { Tmux };
 
-const DUMMY_KEY = 'sk-ant-dummy-key-for-a-scripted-model-000000';
+/** The processes that run with this repository's scratch HOME: `{ pid, parent, command }`. Not on Windows. */
+export function processesOf(repo) {
+  const list = (...flags) =>
+    execaSync('ps', ['axww', ...flags, '-o', 'pid=,ppid=,stat=,command='], { lines: true }).stdout;
+  const ours = list(process.platform === 'darwin' ? '-E' : 'e')
+    .filter((row) => `${row} `.includes(` HOME=${repo.env.HOME} `))
+    .map((row) => Number.parseInt(row, 10));
+  return list()
+    .map((row) => /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(.*)/.exec(row))
+    .map(([, pid, parent, , command]) => ({ pid: Number(pid), parent: Number(parent), command }))
+    .filter(({ pid }) => ours.includes(pid));
+}
+
+export function untilNoProcess(repo, counts = (_process) => true) {
+  const left = () => processesOf(repo).filter(counts);
+  return until(
+    () => left().length === 0,
+    () => `these to end: ${left().map(({ command }) => `\n${command}`)}`,
+  );
+}
 
 /**
- * An environment built from nothing, in which `claude` is the npm package's and talks only to the scripted model.
- * `home` is a scratch folder. `trusted` are the folders whose trust dialog has been answered.
+ * A team whose `claude` is the real one, against a scripted model (scripts/support/scripted-team.ts).
+ * `instead` replaces the script of some duties. `open(...args)` runs `quintet ...args` in a terminal.
+ * Roles run in Claude Code's strictest mode, so whatever is not among their allowances raises a prompt.
  */
-export function claudeEnv({ home, model, trusted = [] }) {
-  const bin = join(home, 'bin');
-  mkdirSync(bin, { recursive: true });
-  symlinkSync(claudeBin, join(bin, 'claude'));
-  const config = {
-    hasCompletedOnboarding: true,
-    customApiKeyResponses: { approved: [DUMMY_KEY.slice(-20)], rejected: [] },
-    projects: Object.fromEntries(trusted.map((folder) => [folder, { hasTrustDialogAccepted: true }])),
-  };
-  writeFileSync(join(home, '.claude.json'), JSON.stringify(config));
-  writeFileSync(join(home, '.gitconfig'), '[user]\n\tname = Test\n\temail = test@example.com\n');
-  return {
-    PATH: [bin, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter),
-    HOME: home,
-    TERM: 'xterm-256color',
-    LANG: 'C.UTF-8',
-    SHELL: '/bin/bash',
-    ANTHROPIC_BASE_URL: model.url,
-    ANTHROPIC_API_KEY: DUMMY_KEY,
-    DISABLE_AUTOUPDATER: '1',
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-  };
+export async function claudeRepo({ instead, config, ...options } = {}) {
+  const model = new Model(scriptedTeam(instead));
+  const bare = await teamRepo({ config: { permissionMode: 'default', ...config }, ...options });
+  const repo = bare.at(bare.root, installClaude(packageRoot, bare.env.HOME, bare.root, await model.listen()));
+  const tmux = new Tmux(repo.env);
+  onTestFinished(async ({ task }) => {
+    const servers = Tmux.all(repo.env);
+    if (task.result?.state === 'fail') {
+      const screens = servers.flatMap((server) => server.terminals().map((terminal) => terminal.screen()));
+      console.log(screens.join('\n=====\n').replace(/\s+$/gm, ''), `\n${await repo.quintet('log')}`, model.errors);
+    }
+    await repo.run(['down']);
+    for (const server of servers) server.run('kill-server');
+    model.close();
+    if (process.platform !== 'win32') await untilNoProcess(repo);
+    expect(model.errors).toEqual([]);
+  });
+  return { repo, model, tmux, open: (...args) => tmux.open([process.execPath, quintetBin, ...args], repo.root) };
 }

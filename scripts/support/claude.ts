@@ -1,0 +1,36 @@
+import { realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeFiles } from './machine.ts';
+
+const DUMMY_KEY = 'sk-ant-dummy-key-for-a-scripted-model-000000';
+
+/**
+ * Makes the `claude` of a scratch `home` the npm package's, with its dialogs answered for `project`.
+ * Returns the variables that point it at a scripted model, with a dummy key.
+ */
+export function installClaude(
+  packageRoot: string,
+  home: string,
+  project: string,
+  modelUrl: string,
+): Record<string, string> {
+  const claude = join(home, 'bin', 'claude');
+  rmSync(claude);
+  symlinkSync(realpathSync(join(packageRoot, 'node_modules/@anthropic-ai/claude-code/bin/claude.exe')), claude);
+  writeFiles(home, {
+    '.claude.json': {
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: [DUMMY_KEY.slice(-20)], rejected: [] },
+      projects: { [project]: { hasTrustDialogAccepted: true } },
+    },
+  });
+  return {
+    TERM: 'xterm-256color',
+    LANG: 'C.UTF-8',
+    TMUX_TMPDIR: home,
+    ANTHROPIC_BASE_URL: modelUrl,
+    ANTHROPIC_API_KEY: DUMMY_KEY,
+    DISABLE_AUTOUPDATER: '1',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  };
+}

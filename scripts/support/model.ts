@@ -1,0 +1,150 @@
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+
+type Block = { type: string; text?: string; content?: Content; tool_use_id?: string; is_error?: boolean };
+type Content = string | Block[];
+type Body = {
+  model: string;
+  system?: Content;
+  tools?: { name: string }[];
+  messages: { role: string; content: Content }[];
+};
+
+export interface ModelRequest {
+  number: number;
+  /** Epoch milliseconds. */
+  at: number;
+  bytes: number;
+  body: Body;
+  system: string;
+  tools: string[];
+  /** All that is new since the model last spoke. */
+  text: string;
+  result?: Block;
+  kind: 'work' | 'title' | 'compaction';
+}
+
+type ToolCall = { name: string; input: object; tokens?: number };
+type ApiError = { status: number; type: string; headers: Record<string, string> };
+type Answer = ApiError | { block: { type: 'text'; text: string } | ({ type: 'tool_use'; id: string } & ToolCall) };
+
+export type ToolResult = { text: string; isError: boolean; request: ModelRequest };
+/** One turn: it yields tool calls, gets each one's result back, and returns its last words. */
+export type Steps = AsyncGenerator<ToolCall | ApiError, string | undefined, ToolResult>;
+export type Script = (request: ModelRequest) => Steps;
+
+/** A Quintet tool goes by its bare name. `tokens` is the size of context that the reply claims to have had. */
+export const call = (name: string, input: object = {}, tokens?: number): ToolCall => ({ name, input, tokens });
+export const bash = (command: string): ToolCall => call('Bash', { command });
+/** Makes the API answer with an error, which ends the turn. */
+export const apiError = (status: number, type: string, headers = {}): ApiError => ({ status, type, headers });
+
+const blocksOf = (content: Content = []): Block[] =>
+  typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+const textOf = (content?: Content): string =>
+  blocksOf(content)
+    .map((block) => block.text ?? textOf(block.content))
+    .join('\n');
+
+function describe(raw: string, number: number): ModelRequest {
+  const at = performance.timeOrigin + performance.now();
+  const body: Body = JSON.parse(raw);
+  const spoke = body.messages.findLastIndex(({ role }) => role === 'assistant');
+  const fresh = body.messages.slice(spoke + 1).flatMap(({ content }) => blocksOf(content));
+  const text = textOf(fresh);
+  const tools = (body.tools ?? []).map(({ name }) => name);
+  const result = text.includes('[Request interrupted') ? undefined : fresh.find(({ type }) => type === 'tool_result');
+  const kind = text.includes('CRITICAL: Respond with TEXT ONLY') ? 'compaction' : tools.length > 0 ? 'work' : 'title';
+  return { number, at, bytes: Buffer.byteLength(raw), body, system: textOf(body.system), tools, text, result, kind };
+}
+
+function respond(response: ServerResponse, request: ModelRequest, answer: Answer): void {
+  if ('status' in answer) {
+    response.writeHead(answer.status, { 'content-type': 'application/json', ...answer.headers });
+    response.end(JSON.stringify({ type: 'error', error: { type: answer.type, message: `Scripted ${answer.type}` } }));
+    return;
+  }
+  const { block } = answer;
+  const send = (type: string, data: object): boolean =>
+    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+  const calls = block.type === 'tool_use';
+  const usage = { input_tokens: (calls && block.tokens) || Math.ceil(request.bytes / 4), output_tokens: 1 };
+  const message = { id: `msg_${request.number}`, type: 'message', role: 'assistant', model: request.body.model };
+  const empty = calls ? { type: block.type, id: block.id, name: block.name, input: {} } : { ...block, text: '' };
+  const delta = calls
+    ? { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }
+    : { type: 'text_delta', text: block.text };
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  send('message_start', { message: { ...message, content: [], stop_reason: null, usage } });
+  send('content_block_start', { index: 0, content_block: empty });
+  send('content_block_delta', { index: 0, delta });
+  send('content_block_stop', { index: 0 });
+  send('message_delta', { delta: { stop_reason: calls ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 20 } });
+  send('message_stop', {});
+  response.end();
+}
+
+/** A loopback Messages API that starts `script` once for each turn. */
+export class Model {
+  readonly requests: ModelRequest[] = [];
+  /** The first request of each turn. */
+  readonly turns: ModelRequest[] = [];
+  /** What scripts have thrown. */
+  readonly errors: unknown[] = [];
+  readonly #script: Script;
+  readonly #waiting = new Map<string | undefined, Steps>();
+  readonly #server = createServer(async (incoming, response) => {
+    const raw = await readText(incoming).catch(() => '');
+    if (!raw || !/^\/v1\/messages(\?|$)/.test(incoming.url ?? '')) return void response.writeHead(404).end();
+    const request = describe(raw, this.requests.length + 1);
+    this.requests.push(request);
+    const answer = await this.#answer(request).catch((error: unknown): Answer => {
+      this.errors.push(error);
+      return { block: { type: 'text', text: `The script failed: ${error}` } };
+    });
+    respond(response, request, answer);
+  });
+
+  constructor(script: Script) {
+    this.#script = script;
+  }
+
+  /** Returns its address. */
+  async listen(): Promise<string> {
+    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
+    const address = this.#server.address();
+    return `http://127.0.0.1:${typeof address === 'object' && address?.port}`;
+  }
+
+  close(): void {
+    this.#server.close().closeAllConnections();
+  }
+
+  async #answer(request: ModelRequest): Promise<Answer> {
+    if (request.kind !== 'work') {
+      return {
+        block: {
+          type: 'text',
+          text: request.kind === 'title' ? '{"title":"Scripted"}' : '<summary>Earlier work.</summary>',
+        },
+      };
+    }
+    const { result } = request;
+    const resumed = this.#waiting.get(result?.tool_use_id);
+    this.#waiting.delete(result?.tool_use_id);
+    if (!resumed) this.turns.push(request);
+    const steps = resumed ?? this.#script(request);
+    const { done, value } = await steps.next({
+      text: textOf(result?.content),
+      isError: result?.is_error === true,
+      request,
+    });
+    if (done) return { block: { type: 'text', text: value ?? 'Done.' } };
+    if ('status' in value) return value;
+    const id = `toolu_${request.number}`;
+    this.#waiting.set(id, steps);
+    const name = request.tools.find((tool) => tool.endsWith(`__${value.name}`)) ?? value.name;
+    return { block: { type: 'tool_use', id, ...value, name } };
+  }
+}

@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { claudeRepo, dutyOf, Tmux, untilNoProcess } from '../support/claude.ts';
+import { needs } from '../support/needs.ts';
+import { teamRepo, until } from '../support/repo.ts';
+
+const SIX_WAKE_UPS = ['plan', 'review-plan', 'build', 'review-code', 'test', 'news'];
+
+needs('tmux')('four terminals take a typed request to a pull request, and a typed /merge lands it', async () => {
+  const { repo, model } = await claudeRepo({ name: 'mön (projet)' });
+  await repo.quintet('up');
+  const terminals = Tmux.all(repo.env).flatMap((server) => server.terminals());
+  expect(terminals).toHaveLength(4);
+  const [manager] = terminals;
+
+  await manager.type('What is this project?');
+  await manager.shows('It is a sample project');
+  expect((await repo.status()).stories).toEqual([]);
+
+  await manager.type('Please add a greeting');
+  await manager.shows('It is ready');
+  await manager.shows('/merge 001: add a greeting is ready');
+  expect(repo.has('feature-001.txt')).toBe(false);
+
+  await manager.type('/merge 001');
+  await repo.untilLine('story-tidied');
+  expect(repo.git('show', 'main:feature-001.txt')).toBe('Built.');
+  expect(repo.git('status', '--short')).toBe('?? implementations/');
+  for (const worker of terminals.slice(1)) await worker.shows('· idle');
+
+  expect(model.turns.map(dutyOf)).toEqual(['typed', 'typed', ...SIX_WAKE_UPS]);
+  // Two typed turns, six wake-ups and nine tool results: none for a title, for /merge, or while idle.
+  expect(model.requests).toHaveLength(17);
+  expect(repo.lines('permission-requested')).toEqual([]);
+  await until(() => repo.lines('usage-recorded').length === 8);
+  for (const { payload } of repo.lines('usage-recorded')) expect(payload.input).toBeGreaterThan(0);
+  expect(repo.lines('usage-recorded').some(({ story, payload }) => story === '001' && payload.cost > 0)).toBe(true);
+
+  expect(await repo.quintet('down')).toMatch(/Stopped 4 processes/);
+  await untilNoProcess(repo);
+  expect((await repo.status()).agents).toEqual([]);
+});
+
+test('`quintet run` does the same with headless Claude Code, and records what it cost', async () => {
+  const { repo, model } = await claudeRepo({ config: { permissionMode: undefined } });
+  expect(await repo.quintet('run', 'What is this project?')).toMatch('It is a sample project');
+  expect((await repo.status()).stories).toEqual([]);
+
+  expect(await repo.quintet('run', 'Please add a greeting')).toMatch('quintet merge 001');
+  await repo.quintet('merge', '001');
+  expect(repo.git('show', 'main:feature-001.txt')).toBe('Built.');
+  expect(model.turns.map(dutyOf)).toEqual(['news', 'news', ...SIX_WAKE_UPS]);
+  expect(model.requests).toHaveLength(17);
+  const usage = repo.lines('usage-recorded').map(({ payload }) => payload);
+  expect(usage.filter(({ cost, input, output }) => cost > 0 && input > 0 && output > 0)).toHaveLength(8);
+});
+
+test('a missing or logged-out Claude Code gets a clear message, and the request is not left behind', async () => {
+  const missing = await teamRepo();
+  const { repo } = await claudeRepo();
+  const loggedOut = repo.at(repo.root, { ANTHROPIC_API_KEY: undefined });
+  for (const [place, message] of [
+    [missing, /is not on the PATH. Install it with/],
+    [loggedOut, /not logged in. Run `claude auth login`/],
+  ]) {
+    for (const args of [['run', 'Please add a greeting'], ['up'], ['tester']]) {
+      expect(await place.run(args)).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(message) });
+    }
+    expect(place.lines()).toEqual([]);
+  }
+});
