@@ -1,0 +1,66 @@
+import { realpathSync } from 'node:fs';
+import { dirname, relative, resolve } from 'node:path';
+import { BadInput } from '../bus/protocol/errors.ts';
+import { stageOf } from '../bus/protocol/schedule.ts';
+import { findStory, type State } from '../bus/protocol/state.ts';
+import { oneLine } from '../bus/views/text.ts';
+import { type Candidate, type Filed, fileStories } from '../roles/filing.ts';
+import type { Team } from '../roles/team.ts';
+import { readStoryFile } from '../workspace/files/story-file.ts';
+import type { Call } from './call.ts';
+import { numberOption } from './values.ts';
+
+function fromFile(call: Call, { project, bus }: Team, typed: string): Candidate {
+  const path = resolve(call.cwd, typed);
+  const fields = readStoryFile(path, typed, { idea: call.flag('backlog') });
+  const real = realpathSync(path);
+  const own = [...Object.values(bus.state.stories), ...Object.values(bus.state.finished)].find(
+    ({ name }) => project.path('stories', `${name}.md`) === real,
+  );
+  // A scratch file that is used again for another story has another title.
+  const source = own ? `story:${own.id}` : `file:${relative(project.root, real).replaceAll('\\', '/')}#${fields.title}`;
+  const depends_on = fields.depends_on?.map((each) =>
+    /\.(md|markdown|txt)$/i.test(each) ? relative(call.cwd, resolve(dirname(path), each)) : each,
+  );
+  return { name: relative(call.cwd, path), source, fields: { ...fields, depends_on } };
+}
+
+/** The story that one argument names. */
+async function candidateFor(call: Call, team: Team, typed: string): Promise<Candidate> {
+  return fromFile(call, team, typed);
+}
+
+/** Reads every argument, and throws one error that names all that are wrong. */
+async function readAll(call: Call, team: Team): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
+  const faults: string[] = [];
+  for (const typed of call.args) {
+    try {
+      candidates.push(await candidateFor(call, team, typed));
+    } catch (error) {
+      if (!(error instanceof BadInput)) throw error;
+      faults.push(error.message);
+    }
+  }
+  if (faults.length > 0) throw new BadInput(`${faults.join('\n')}\nNothing was filed.`);
+  return candidates;
+}
+
+export function describeFiled(state: State, { id, name, fresh, fields }: Filed): string {
+  const story = findStory(state, id);
+  const stage = 'duty' in story ? stageOf(state, story) : story.stage;
+  if (fresh) return `Filed ${name} as story ${id} (${stage}): ${oneLine(story.title, 100)}`;
+  const differs = 'duty' in story && (story.body !== fields.body || `${story.acceptance}` !== `${fields.acceptance}`);
+  const hint = differs ? ` Its text differs: to revise it, edit implementations/stories/${story.name}.md.` : '';
+  return `${name} is story ${id} already (${stage}), and was not filed again.${hint}`;
+}
+
+export async function add(call: Call): Promise<void> {
+  const team = await call.team();
+  const priority = numberOption(call, 'priority');
+  const flags = { ...(call.flag('backlog') && { backlog: true }), ...(priority !== undefined && { priority }) };
+  const candidates = (await readAll(call, team)).map((each) => ({ ...each, fields: { ...each.fields, ...flags } }));
+  const filed = await fileStories(team, 'human', candidates);
+  if (call.flag('json')) return call.printJson(filed.map(({ id, name, fresh, fields }) => ({ id, name, fresh, ...fields })));
+  call.print(filed.map((each) => describeFiled(team.bus.state, each)).join('\n'));
+}

@@ -1,0 +1,73 @@
+import { distance } from 'fastest-levenshtein';
+import { BadInput } from '../../bus/protocol/errors.ts';
+
+type Reader = (value: unknown, key: string) => unknown;
+
+const PRIORITIES = new Map(Object.entries({ urgent: 2, critical: 2, high: 1, normal: 0, medium: 0, low: -1 }));
+
+function wrong(key: string, value: unknown, wanted: string): never {
+  throw new BadInput(`Its "${key}" is ${JSON.stringify(value).slice(0, 80)}, and must be ${wanted}.`);
+}
+
+const text: Reader = (value, key) => (typeof value === 'string' ? value.trim() : wrong(key, value, 'text'));
+
+const number: Reader = (value, key) =>
+  /^[-+]?\d+(\.\d+)?$/.test(String(value)) ? Number(value) : wrong(key, value, 'a number, such as 2');
+
+const flag: Reader = (value, key) =>
+  /^(true|yes|false|no)$/i.test(String(value)) ? /^[ty]/i.test(String(value)) : wrong(key, value, 'true or false');
+
+/** A YAML list, or one value that `separator` divides. */
+function list(separator: RegExp): Reader {
+  return (value, key) =>
+    (Array.isArray(value) ? value : typeof value === 'string' ? value.split(separator) : [value])
+      .map((each) => (typeof each === 'string' ? each.trim() : wrong(key, each, 'text; put quotes around it')))
+      .filter((each) => each !== '');
+}
+
+const READERS: Record<string, Reader> = {
+  title: text,
+  body: text,
+  acceptance: list(/\n/),
+  lane: (value) => String(value).toLowerCase(),
+  points: number,
+  priority: (value, key) => PRIORITIES.get(String(value).toLowerCase()) ?? number(value, key),
+  depends_on: list(/,/),
+  scope: list(/,(?![^{]*\})/),
+  covers: list(/,/),
+  backlog: flag,
+};
+
+const KEYS = new Map([
+  ...Object.keys(READERS).map((key): [string, string] => [key.replace('_', ''), key]),
+  ...Object.entries({
+    description: 'body',
+    acceptancecriteria: 'acceptance',
+    criteria: 'acceptance',
+    storypoints: 'points',
+    depends: 'depends_on',
+    dependencies: 'depends_on',
+    blockedby: 'depends_on',
+  }),
+]);
+
+/** The story field that a frontmatter key means, in any letter case. Other keys, such as `tags`, mean none. */
+export function fieldOf(key: string): string | undefined {
+  const word = key.toLowerCase().replace(/[^a-z]/g, '');
+  const slip = [...KEYS].find(([known]) => known.length > 6 && distance(word.slice(0, 40), known) <= known.length / 4);
+  if (slip && !KEYS.has(word)) throw new BadInput(`Its frontmatter has "${key}". Did you mean "${slip[1]}"?`);
+  return KEYS.get(word);
+}
+
+/** The story fields among a file's properties, as the types that a story has. */
+export function readProperties(properties: Record<string, unknown>): Record<string, unknown> {
+  const fields: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(properties)) {
+    const field = fieldOf(key);
+    const nothing = field === 'title' || field === 'body' ? ['', null] : ['', null, 'null', '~'];
+    if (field === undefined || nothing.some((each) => each === value)) continue;
+    if (field in fields) throw new BadInput(`Its frontmatter gives "${field}" twice. Keep one.`);
+    fields[field] = READERS[field]?.(value, key);
+  }
+  return fields;
+}
