@@ -61,6 +61,7 @@ export async function add(call: Call): Promise<void> {
   const flags = { ...(call.flag('backlog') && { backlog: true }), ...(priority !== undefined && { priority }) };
   const candidates = (await readAll(call, team)).map((each) => ({ ...each, fields: { ...each.fields, ...flags } }));
   const filed = await fileStories(team, 'human', candidates);
-  if (call.flag('json')) return call.printJson(filed.map(({ id, name, fresh, fields }) => ({ id, name, fresh, ...fields })));
+  if (call.flag('json'))
+    return call.printJson(filed.map(({ id, name, fresh, fields }) => ({ id, name, fresh, ...fields })));
   call.print(filed.map((each) => describeFiled(team.bus.state, each)).join('\n'));
 }

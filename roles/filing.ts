@@ -64,7 +64,8 @@ export async function fileStories(team: Team, from: string, candidates: readonly
     ordered,
     async (candidate) => {
       const decision = decide(trial, draft(candidate), team.now(), project.config);
-      if ('refusal' in decision) throw new BadInput(`${candidate.name}: ${decision.refusal.message} Nothing was filed.`);
+      if ('refusal' in decision)
+        throw new BadInput(`${candidate.name}: ${decision.refusal.message} Nothing was filed.`);
       evolve(trial, { ...decision.entry, seq: trial.seq + 1, id: '', ts: '' });
       return decision.entry.story;
     },

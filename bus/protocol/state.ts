@@ -74,6 +74,8 @@ export interface State {
   seq: number;
   stories: Record<string, Story>;
   finished: Record<string, FinishedStory>;
+  /** The story that each file, issue or finding was filed as. */
+  sources: Record<string, string>;
   /** Duties that are not a story's own step. */
   errands: Duty[];
   /** The `seq` of each unseen notice, by address. Their texts stay in the log. */
@@ -100,6 +102,7 @@ export function initialState(): State {
     seq: 0,
     stories: {},
     finished: {},
+    sources: {},
     errands: [],
     notices: {},
     agents: {},

@@ -4,6 +4,18 @@ const steer = () => import('../steer.ts');
 
 export const STORY_COMMANDS: Command[] = [
   {
+    usage: 'story add <file...>',
+    help: 'File hand-written markdown stories as ready work. If one is wrong, none is filed.',
+    example: 'quintet story add ideas/csv.md ideas/pdf.md',
+    options: {
+      '--backlog': 'hold them until they are released; an idea then needs no criteria',
+      '--priority <number>': 'higher goes first',
+      '--json': 'print the stories as JSON',
+    },
+    person: true,
+    load: async () => (await import('../story-add.ts')).add,
+  },
+  {
     usage: 'story revise <id>',
     help: 'Change a story. A new title, body, criteria or lane voids its approvals.',
     example: 'quintet story revise 001 --acceptance "Prints JSON" --acceptance "Exits 0"',

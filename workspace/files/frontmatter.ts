@@ -35,7 +35,6 @@ export function splitPage(file: string): Page {
   // The opening line stays, so that an error's line number is the file's.
   const document = parseDocument(`---\n${yaml}`, { schema: 'failsafe', logLevel: 'error' });
   const properties = propertiesOf(document) || {};
-  if (!isRecord(properties))
-    throw new BadInput('Its frontmatter is not a list of `key: value` lines.');
+  if (!isRecord(properties)) throw new BadInput('Its frontmatter is not a list of `key: value` lines.');
   return { properties, yaml, markdown: lines.slice(end + 1).join('\n') };
 }

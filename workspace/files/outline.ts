@@ -24,7 +24,9 @@ const UNUSED = [
   ...['attention', 'autolink', 'characterEscape', 'characterReference', 'codeText', 'hardBreakEscape', 'htmlText'],
   ...['labelEnd', 'labelStartImage', 'labelStartLink', 'definition', 'codeIndented'],
 ];
-const TOO_DEEP = new RegExp(`^(?:[ \\t]*(?:>|(?:[-+*]|\\d{1,9}[.)])[ \\t])){${MAX_DEPTH + 1}}|^[ \\t]{${MAX_DEPTH * 6}}`);
+const TOO_DEEP = new RegExp(
+  `^(?:[ \\t]*(?:>|(?:[-+*]|\\d{1,9}[.)])[ \\t])){${MAX_DEPTH + 1}}|^[ \\t]{${MAX_DEPTH * 6}}`,
+);
 
 function span({ position }: Nodes): Pick<Block, 'from' | 'to'> {
   return { from: (position?.start.line ?? 1) - 1, to: position?.end.line ?? 0 };

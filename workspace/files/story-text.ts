@@ -12,7 +12,8 @@ const LIKE_CRITERIA = /^((success |done )?criteria|done when|definition of done|
 const OTHER_SECTION =
   /^(non goals?|out of scope|not in scope|no gos?|(\w+ )?notes?\b.*|constraints|context|background|description|summary|overview|details|problem|goal|why|what|story|user story|(open )?questions|risks|tasks|references|links)$/;
 const CHECKBOX = /^\[[ xX]?\](\s+|$)/;
-const LOOSE_MARKER = /^([•◦▪‣·–—☐☑✓✔✅]\s*|\[[ xX]?\]\s+|-(?=\p{L})|\(?\d{1,3}[.)](?=\s|\p{L})\s*|\(?[a-z]\)\s+|AC[- ]?\d+[:.)]?\s+)/u;
+const LOOSE_MARKER =
+  /^([•◦▪‣·–—☐☑✓✔✅]\s*|\[[ xX]?\]\s+|-(?=\p{L})|\(?\d{1,3}[.)](?=\s|\p{L})\s*|\(?[a-z]\)\s+|AC[- ]?\d+[:.)]?\s+)/u;
 
 /** How surely a block heads the criteria. Only the surest ones in a text count. */
 function rank(block: Block): number {

@@ -23,6 +23,7 @@ export const storyFields = () =>
     priority: z.number().optional().describe('higher goes first'),
     depends_on: z.array(z.string()).optional(),
     scope: z.array(text()).optional().describe('globs that the diff must stay within'),
+    covers: z.array(text()).optional().describe('PRD requirements, such as exports#2'),
     backlog: z.boolean().optional().describe('hold it until it is released'),
   });
 export type StoryFields = z.infer<ReturnType<typeof storyFields>>;
@@ -53,6 +54,12 @@ export function addStory(
   state.stories[id] = story;
   state.counts.stories = Math.max(state.counts.stories, Number(id));
   return story;
+}
+
+/** The story that was filed from a source, unless it has been cancelled. `story:ID` is that story's own file. */
+export function filedFrom(state: State, source: string | undefined): string | undefined {
+  const id = source?.startsWith('story:') ? source.slice('story:'.length) : lookUp(state.sources, source);
+  return lookUp(state.finished, id)?.stage === 'cancelled' ? undefined : id;
 }
 
 /** The ids that `depends_on` means, once it is known that the story could ever start. */
@@ -102,14 +109,17 @@ export const storyMessages = {
         branch: z.string(),
         depends_on: z.array(z.string()).optional(),
         after: z.number().optional(),
+        source: z.string().optional(),
       }),
     decide({ state, input, facts, policy }) {
+      const filed = filedFrom(state, facts.source);
+      if (filed) refuse(`That is story ${filed} already.`, 'Revise that story instead.');
       const id = storyId(Math.max(state.counts.stories, facts.after ?? 0) + 1);
       const name = `${id}-${slugOf(input.title)}`;
       const depends_on = dependencies(state, id, input.depends_on);
       return {
         ...opens(firstDuty(input.lane), { id }),
-        adds: { name, branch: policy.branchPrefix + name, depends_on },
+        adds: { name, branch: policy.branchPrefix + name, depends_on, source: facts.source },
       };
     },
     evolve(state, line) {
@@ -117,6 +127,7 @@ export const storyMessages = {
       if (id === undefined || state.stories[id] || state.finished[id]) return;
       const name = payload.name ?? `${id}-${slugOf(payload.title)}`;
       addStory(state, { id, name, branch: payload.branch ?? name }, payload, line);
+      if (payload.source) state.sources[payload.source] = id;
     },
   }),
 
