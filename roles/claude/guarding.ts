@@ -1,7 +1,10 @@
+import { guardToolCall } from '../guards/guard.ts';
 import type { Team } from '../team.ts';
-import type { HookEvent, Reply } from './events.ts';
+import { denial, type HookEvent, type Reply } from './events.ts';
 
 /** The reply that denies a tool call, if a guard does. */
-export async function guardReply(_team: Team, _agent: string, _event: HookEvent): Promise<Reply | undefined> {
-  return undefined;
+export async function guardReply(team: Team, agent: string, event: HookEvent): Promise<Reply | undefined> {
+  const { tool_name: tool, tool_input: input, cwd = team.project.root } = event;
+  const reason = await guardToolCall(team, agent, { tool, input, cwd });
+  return reason === undefined ? undefined : denial(event, reason);
 }
