@@ -37,10 +37,10 @@ async function beyondScope({ how, path }: Touch, { duty, worktree, scope }: Scen
   const deletes = how === 'remove' || how === 'wipe';
   if (deletes || isGlob(file) || isFolder(path)) {
     const committed = await tryGit(worktree, ['--literal-pathspecs', 'ls-tree', '-rz', '--name-only', 'HEAD', file]);
-    const strays = outOfScope(scope, committed?.split('\0').filter(Boolean) ?? []);
+    const strays = outOfScope(scope, committed.stdout.split('\0').filter(Boolean));
     if (strays.length === 0 && (deletes || !file.includes('['))) return undefined;
   }
-  if (!deletes && (await tryGit(worktree, ['check-ignore', '--', file]))) return undefined;
+  if (!deletes && (await tryGit(worktree, ['check-ignore', '--', file])).ok) return undefined;
   return `${file} is outside the story's scope (${scope.join(', ')}).`;
 }
 
