@@ -1,17 +1,23 @@
 import type { Line } from '../bus/protocol/line.ts';
-import { describeRow } from '../bus/views/describe.ts';
+import { LineRows } from '../bus/views/rows.ts';
 import { counted, oneLine } from '../bus/views/text.ts';
 import type { Team } from '../roles/team.ts';
 import type { Call } from './call.ts';
+import { onTerminal, show, widthOf } from './screen.ts';
 
-function row(line: Line): string {
-  return describeRow(line, new Date(line.ts).toTimeString().slice(0, 8), process.stdout.columns || 120);
-}
+const PIPE_WIDTH = 120;
+const layouts = new WeakMap<Call, LineRows>();
 
 /** Prints lines as JSONL under `--json`, and as rows otherwise. */
 export function printLines(call: Call, lines: readonly Line[]): void {
-  if (lines.length > 0)
-    call.print(lines.map((line) => (call.flag('json') ? JSON.stringify(line) : row(line))).join('\n'));
+  if (lines.length === 0) return;
+  if (call.flag('json')) {
+    call.print(lines.map((line) => JSON.stringify(line)).join('\n'));
+    return;
+  }
+  const layout = layouts.get(call) ?? new LineRows(Date.now(), widthOf(call, onTerminal(call) ? 200 : PIPE_WIDTH));
+  layouts.set(call, layout);
+  show(call, layout.of(lines));
 }
 
 /** Reports the damaged lines beyond the first `known`, and returns how many there are now. */

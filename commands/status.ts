@@ -1,33 +1,57 @@
-import { statusOf } from '../bus/views/status.ts';
-import { oneLine, paragraphs } from '../bus/views/text.ts';
+import type { Status } from '../bus/views/status.ts';
+import { statusRows } from '../bus/views/status-text.ts';
+import { linked, rest } from '../monitors/waiting.ts';
+import { overview } from '../roles/overview.ts';
 import type { Call } from './call.ts';
 import { warnOfDamage } from './lines.ts';
+import { onTerminal, painted, show, widthOf } from './screen.ts';
+
+const REFRESH_MS = 1000;
+const [OWN_SCREEN, USUAL_SCREEN, HOME, CLEAR_ROW, CLEAR_REST] = ['?1049h', '?1049l', 'H', 'K', 'J'].map(
+  (code) => `\u001b[${code}`,
+);
+
+function print(call: Call, view: Status): void {
+  if (call.flag('json')) call.printJson(view);
+  else show(call, statusRows(view, widthOf(call)));
+}
+
+/** A terminal is redrawn in place. A pipe gets the status again whenever more than its ages has changed. */
+async function watch(call: Call): Promise<void> {
+  const team = await call.team();
+  const signal = call.signal();
+  const inPlace = onTerminal(call) && !call.flag('json');
+  if (inPlace) call.write(`${OWN_SCREEN}`);
+  try {
+    for (let shown = ''; !signal.aborted; ) {
+      const { seq } = team.bus.state;
+      const view = await overview(team);
+      const facts = JSON.stringify({ ...view, now: 0 });
+      if (inPlace) {
+        const rows = statusRows(view, widthOf(call)).slice(0, (process.stdout.rows || 100) - 1);
+        call.write(`${HOME}${CLEAR_ROW}${painted(call, rows).replaceAll('\n', `\n${CLEAR_ROW}`)}\n${CLEAR_REST}`);
+      } else if (facts !== shown) {
+        if (shown && !call.flag('json')) call.print('');
+        print(call, view);
+      }
+      shown = facts;
+      using waited = linked(signal);
+      await Promise.race([team.bus.until((state) => state.seq > seq, waited.signal), rest(REFRESH_MS, waited.signal)]);
+    }
+  } finally {
+    if (inPlace) call.write(`${USUAL_SCREEN}`);
+  }
+}
 
 export async function status(call: Call): Promise<void> {
+  if (call.flag('watch') && !call.typedByPerson) return watch(call);
   const team = await call.team();
-  const view = statusOf(team.bus.state);
   warnOfDamage(call, team);
-  if (call.flag('json')) return call.printJson({ ...view, damaged: team.bus.store.damage().count });
-  const section = (title: string, rows: string[]): string | false => rows.length > 0 && [title, ...rows].join('\n  ');
-  const shown = paragraphs(
-    section(
-      'Needs you',
-      view.needsYou.flatMap(({ id, text, next }) => [
-        oneLine(`${id} ${text}`, 78),
-        ...(next ? [`  ${oneLine(next, 76)}`] : []),
-      ]),
-    ),
-    section(
-      'Stories',
-      view.stories.flatMap(({ id, stage, title, kept }) => [
-        `${id} ${stage.padEnd(11)} ${oneLine(title, 60)}`,
-        ...(kept ? [`  ${kept}`] : []),
-      ]),
-    ),
-    section(
-      'Agents',
-      view.agents.map(({ id, duty, story }) => `${id} ${duty ?? 'idle'} ${story ?? ''}`),
-    ),
-  );
-  call.print(shown || 'No stories yet. `quintet up` opens the team.');
+  print(call, await overview(team));
+}
+
+export async function seen(call: Call): Promise<void> {
+  const { bus } = await call.team();
+  if (bus.state.notices.human) await bus.send({ from: 'human', type: 'seen', payload: {} });
+  call.print('No note waits for you now. `quintet log --type note` still shows them.');
 }

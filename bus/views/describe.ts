@@ -3,7 +3,7 @@ import { payloadOf } from '../protocol/catalogue.ts';
 import { bullets } from '../protocol/flow.ts';
 import type { Line } from '../protocol/line.ts';
 import { type Parking, parking } from '../protocol/records.ts';
-import { oneLine, paragraphs, short } from './text.ts';
+import { paragraphs, short } from './text.ts';
 
 /** The payload fields that say what a line is about, the most telling first. */
 const TELLING = [
@@ -51,12 +51,4 @@ export function describeNotice(line: Line): string {
   if (answer) return `The ${titleOf(line.from)} answered "${answer.asked}": ${answer.text}`;
   if (line.type === 'request') return `The person asks: ${gist(line)}`;
   return `From the ${titleOf(line.from)} (${line.type}${line.story ? `, story ${line.story}` : ''}): ${gist(line)}`;
-}
-
-/** One row of `quintet log` and of live progress. */
-export function describeRow(line: Line, time: string, width: number): string {
-  const parked = parkingOf(line);
-  const said = parked ? `parked: ${parked.reason}` : gist(line);
-  const head = `${time} ${(line.story ?? '').padEnd(3)} ${oneLine(titleOf(line.from), 16).padEnd(16)} ${oneLine(line.type, 30)}`;
-  return `${head}  ${oneLine(said, Math.max(12, width - head.length - 2))}`.trimEnd();
 }

@@ -1,16 +1,26 @@
-import type { Role } from '../protocol/address.ts';
+import { ROLES, type Role } from '../protocol/address.ts';
 import { claimOf } from '../protocol/duties.ts';
 import { stageOf, waitsFor } from '../protocol/schedule.ts';
-import { byId, openStories, type State } from '../protocol/state.ts';
-import type { Stage } from '../protocol/story.ts';
+import type { State } from '../protocol/state.ts';
+import type { FinishedStory, Stage, Story } from '../protocol/story.ts';
+import { type Alert, alertsOf } from './alerts.ts';
+import { type Spend, spendOf, totalUsage } from './cost.ts';
+import { type Need, needsYou } from './needs.ts';
+import { BLIND, isAlive, type Sight } from './sight.ts';
+
+export { type Need, needsYou } from './needs.ts';
 
 export interface StoryRow {
   id: string;
   title: string;
   stage: Stage;
   branch: string;
-  /** Completes "waits for …". */
+  /** When its open duty began, or when it finished. */
+  since: number;
+  /** Completes "waits for …". Only an open story has it. */
   waitsFor?: string;
+  /** Who holds its duty. */
+  agent?: string;
   pull?: string;
   /** Where a finished story's unmerged work was left. */
   kept?: string;
@@ -19,25 +29,20 @@ export interface StoryRow {
 export interface AgentRow {
   id: string;
   role: Role;
+  /** Null for one that acts through the CLI, and has no process. */
+  alive: boolean | null;
   duty?: string;
   story?: string;
   since?: number;
 }
 
-/** Something that only the person can do, and the command that does it. */
-export interface Need {
-  kind: 'permission' | 'question' | 'merge' | 'parked' | 'trouble';
-  id: string;
-  story?: string;
-  text: string;
-  next?: string;
-  since: number;
-}
-
 export interface Status {
+  now: number;
   needsYou: Need[];
+  alerts: Alert[];
   stories: StoryRow[];
   agents: AgentRow[];
+  clerk: boolean;
   questions: {
     id: string;
     story: string | null;
@@ -48,50 +53,48 @@ export interface Status {
   }[];
   permissions: State['permissions'];
   pause?: State['pause'];
+  /** How many notices the person has not seen; `needsYou` holds the latest. */
+  unseen: number;
+  damaged: number;
+  spend: Spend;
 }
 
-export function needsYou(state: State): Need[] {
-  const needs: Need[] = state.permissions.map(({ id, agent, story, tool, summary, since }) => ({
-    ...{ kind: 'permission', id, story, since },
-    text: `${agent} asks to use ${tool}: ${summary}`,
-    next: `quintet allow ${id}, or quintet deny ${id}`,
-  }));
-  for (const { id, stories, text, recommended, since, owedBy } of state.questions) {
-    const next = `quintet answer ${id} TEXT (recommended: ${recommended})`;
-    if (owedBy === 'human') needs.push({ kind: 'question', id, story: stories[0], text, next, since });
-  }
-  for (const { id, title, parked, duty } of openStories(state)) {
-    const about = { id, story: id, since: duty.since };
-    if (parked) needs.push({ kind: 'parked', ...about, text: `${title}: ${parked.reason}`, next: parked.next });
-    else if (duty.kind === 'consent')
-      needs.push({ kind: 'merge', ...about, text: `${title} is ready`, next: `quintet merge ${id}` });
-  }
-  for (const { key, story, text, since } of state.troubles)
-    needs.push({ kind: 'trouble', id: key, story, text, since });
-  return needs;
+export function storyRow(state: State, story: Story | FinishedStory): StoryRow {
+  const { id, title, branch } = story;
+  if ('stage' in story) return { id, title, stage: story.stage, branch, since: story.finishedAt, kept: story.kept };
+  const { since, claim } = story.duty;
+  const open = { waitsFor: waitsFor(state, story), agent: claim?.agent, pull: story.pull?.url };
+  return { id, title, stage: stageOf(state, story), branch, since, ...open };
 }
 
-export function statusOf(state: State): Status {
-  const stories = [...Object.values(state.finished), ...Object.values(state.stories)]
-    .sort(byId)
-    .map((story): StoryRow => {
-      const { id, title, branch } = story;
-      if ('stage' in story) return { id, title, stage: story.stage, branch, kept: story.kept };
-      return {
-        id,
-        title,
-        stage: stageOf(state, story),
-        branch,
-        waitsFor: waitsFor(state, story),
-        pull: story.pull?.url,
-      };
-    });
-  const agents = Object.values(state.agents).flatMap(({ id, role, mark }): AgentRow[] => {
-    const duty = claimOf(state, id);
-    return mark || duty ? [{ id, role, duty: duty?.kind, story: duty?.story, since: duty?.claim?.since }] : [];
-  });
-  const questions = state.questions.map(({ id, stories, text, recommended, reversible, owedBy }) => {
-    return { id, story: stories[0] ?? null, text, recommended, reversible, owedBy };
-  });
-  return { needsYou: needsYou(state), stories, agents, questions, permissions: state.permissions, pause: state.pause };
+function agentRows(state: State, sight: Sight): AgentRow[] {
+  return Object.values(state.agents)
+    .flatMap(({ id, role, mark }): AgentRow[] => {
+      const duty = claimOf(state, id);
+      const alive = isAlive(state, sight, id);
+      return mark || duty ? [{ id, role, alive, duty: duty?.kind, story: duty?.story, since: duty?.claim?.since }] : [];
+    })
+    .sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
+}
+
+/** Without a `sight`, every agent that has not left counts as alive; `overview` in roles/ supplies one. */
+export function statusOf(state: State, sight: Sight = BLIND): Status {
+  return {
+    now: sight.now,
+    needsYou: needsYou(state, sight.notes),
+    alerts: alertsOf(state, sight),
+    stories: [...Object.values(state.finished), ...Object.values(state.stories)]
+      .map((story) => storyRow(state, story))
+      .sort((a, b) => Number(a.id) - Number(b.id)),
+    agents: agentRows(state, sight),
+    clerk: isAlive(state, sight, 'clerk') === true,
+    questions: state.questions.map(({ id, stories, text, recommended, reversible, owedBy }) => {
+      return { id, story: stories[0] ?? null, text, recommended, reversible, owedBy };
+    }),
+    permissions: state.permissions,
+    pause: state.pause,
+    unseen: state.notices.human?.length ?? 0,
+    damaged: sight.damaged,
+    spend: spendOf(totalUsage(Object.values(state.usage))),
+  };
 }

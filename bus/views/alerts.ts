@@ -1,0 +1,66 @@
+import { isRole, TITLES } from '../protocol/address.ts';
+import { allDuties } from '../protocol/duties.ts';
+import { holdOn } from '../protocol/schedule.ts';
+import type { State } from '../protocol/state.ts';
+import { clock } from './layout.ts';
+import { isAlive, type Sight } from './sight.ts';
+import { counted } from './text.ts';
+
+/** Something about the whole team that the person should know. */
+export interface Alert {
+  kind: string;
+  /** Two or three words, for a status line. */
+  brief: string;
+  text: string;
+  next?: string;
+}
+
+type Source = (state: State, sight: Sight) => Alert | false | undefined;
+
+export function until(time: number | undefined): string {
+  return time === undefined ? '' : ` until ${clock(time).time.slice(0, 5)}`;
+}
+
+/** Work that is due, to seats in which nobody sits. */
+const unstaffed: Source = (state, sight) => {
+  const running = Object.values(state.agents).filter(({ id }) => isAlive(state, sight, id));
+  const seats = allDuties(state)
+    .filter((duty) => !holdOn(state, duty) && !(duty.claim && isAlive(state, sight, duty.claim.agent) !== false))
+    .map(({ owedBy }) => owedBy)
+    .filter((seat) =>
+      isRole(seat) ? !running.some(({ role }) => role === seat) : seat === 'clerk' && !isAlive(state, sight, seat),
+    );
+  const names = [...new Set(seats)].map((seat) => `the ${TITLES[seat]}`);
+  const text = `Work is due to ${names.join(' and ')}, who ${names.length > 1 ? 'are' : 'is'} not running.`;
+  return names.length > 0 && { kind: 'unstaffed', brief: 'not running', text, next: 'quintet up' };
+};
+
+/** Every surface shows these, in this order. */
+const SOURCES: Source[] = [
+  (_, { hasChecks }) =>
+    !hasChecks && {
+      kind: 'no-checks',
+      brief: 'no checks',
+      text: 'No checks are configured, so no story can be finished.',
+      next: 'quintet doctor',
+    },
+  ({ pause }) =>
+    pause && {
+      kind: 'pause',
+      brief: 'paused',
+      text: `The team is paused${until(pause.until)}: ${pause.reason}.`,
+      next: 'quintet resume',
+    },
+  unstaffed,
+  (_, { damaged }) =>
+    damaged > 0 && {
+      kind: 'damage',
+      brief: 'damaged lines',
+      text: `Skipped ${counted(damaged, 'damaged line')} on the bus.`,
+      next: 'quintet doctor',
+    },
+];
+
+export function alertsOf(state: State, sight: Sight): Alert[] {
+  return SOURCES.flatMap((source) => source(state, sight) || []);
+}

@@ -1,0 +1,63 @@
+import { titleOf } from '../protocol/address.ts';
+import { type Line, timeOf } from '../protocol/line.ts';
+import { storyHold } from '../protocol/schedule.ts';
+import { openStories, type State } from '../protocol/state.ts';
+import { type Story, verifiedCommit } from '../protocol/story.ts';
+import { describeNotice, gist } from './describe.ts';
+
+/** Something that only the person can do, and the command that does it. */
+export interface Need {
+  kind: 'permission' | 'question' | 'merge' | 'parked' | 'trouble' | 'note';
+  id: string;
+  story?: string;
+  text: string;
+  next?: string;
+  since: number;
+  /** Who asks or says it. */
+  from?: string;
+  recommended?: string;
+  options?: string[];
+  /** What a merge would merge. */
+  commit?: string;
+}
+
+function storyNeed(state: State, story: Story): Need[] {
+  const { id, title, parked, duty } = story;
+  const about = { id, story: id, since: duty.since };
+  const hold = storyHold(state, story);
+  if (parked) return [{ kind: 'parked', ...about, text: `${title}: ${parked.reason}`, next: parked.next }];
+  if (duty.kind !== 'consent' || hold) return [];
+  const commit = verifiedCommit(story);
+  return [{ kind: 'merge', ...about, text: `${title} is ready`, next: `quintet merge ${id}`, commit }];
+}
+
+function noteNeed(line: Line): Need {
+  const text = line.to === 'human' ? gist(line) : describeNotice(line);
+  return { kind: 'note', id: String(line.seq), story: line.story, from: line.from, text, since: timeOf(line) };
+}
+
+/** The most pressing first: a permission holds up a running turn, and a question a story. */
+export function needsYou(state: State, notes: readonly Line[] = []): Need[] {
+  const permissions = state.permissions.map(
+    ({ id, agent, story, tool, summary, since }): Need => ({
+      ...{ kind: 'permission', id, story, since, from: agent },
+      text: `The ${titleOf(agent)} asks to use ${tool}: ${summary}`,
+      next: `quintet allow ${id}, or quintet deny ${id}`,
+    }),
+  );
+  const questions = state.questions
+    .filter(({ owedBy }) => owedBy === 'human')
+    .map(
+      ({ id, from, stories, text, recommended, options, since }): Need => ({
+        ...{ kind: 'question', id, story: stories[0], from, text, recommended, options, since },
+        next: `quintet answer ${id} TEXT (recommended: ${recommended})`,
+      }),
+    );
+  return [
+    ...permissions,
+    ...questions,
+    ...openStories(state).flatMap((story) => storyNeed(state, story)),
+    ...state.troubles.map(({ key, ...trouble }): Need => ({ kind: 'trouble', id: key, ...trouble })),
+    ...notes.map(noteNeed),
+  ];
+}

@@ -1,0 +1,80 @@
+import { titleOf } from '../protocol/address.ts';
+import { payloadOf } from '../protocol/catalogue.ts';
+import { DUTIES } from '../protocol/duties.ts';
+import { type Line, timeOf } from '../protocol/line.ts';
+import { turnUsage } from '../protocol/records.ts';
+import { lookUp } from '../protocol/state.ts';
+import { describeCost } from './cost.ts';
+import { gist, parkingOf } from './describe.ts';
+import { cell, clock, fit, type Row, type Tone, toned } from './layout.ts';
+import { short } from './text.ts';
+
+const BOOKKEEPING = /^(agent-|clerk-|usage-|seen$|permission-closed$|story-tidied$)/;
+const SETBACK = /(changes-requested|-failed|-found|-refused|-missed|-denied|-parked|-cancelled|trouble-reported)$/;
+const ADVANCE = /(-approved|-verified|-merged|^pr-created|^pr-updated)$/;
+
+/** Whether a line tells a person something, as the team's bookkeeping does not. */
+export function isNews({ type, payload }: Line): boolean {
+  if (type === 'duty-claimed') return payload.kind !== undefined;
+  return payload.kept !== undefined || payload.reason === 'died' || !BOOKKEEPING.test(type);
+}
+
+export function toneOf(line: Line): Tone | undefined {
+  if (!isNews(line) || line.type === 'duty-claimed') return 'faint';
+  if (SETBACK.test(line.type) || line.payload.parked) return 'bad';
+  if (ADVANCE.test(line.type)) return 'good';
+  return line.to === 'human' ? 'warn' : undefined;
+}
+
+const SUMMARIES: Record<string, (line: Line) => string | undefined> = {
+  'duty-claimed': ({ payload: { kind } }) => `to ${lookUp(DUTIES, String(kind))?.task ?? 'read its notices'}`,
+  'agent-joined': ({ from }) => from,
+  'agent-left': ({ payload }) => `${payload.agent} ${payload.reason}`,
+  note: (line) => `to ${line.to === '*' ? 'everyone' : `the ${titleOf(line.to)}`}: ${gist(line)}`,
+  question: (line) => `${line.payload.question}: ${gist(line)}`,
+  'question-escalated': ({ payload }) => `${payload.question}: ${payload.asked}`,
+  'permission-requested': (line) => `${line.payload.tool}: ${gist(line)}`,
+  'permission-answered': ({ payload }) => `${payload.permission} ${payload.allow ? 'allowed' : 'denied'}`,
+  'trouble-reported': (line) => gist(line) || `${line.payload.key} has recovered`,
+  'story-merged': ({ payload }) => `${short(String(payload.commit))} into ${payload.into}`,
+  'checks-failed': (line) =>
+    payloadOf(line, 'checks-failed')
+      ?.checks.filter(({ outcome }) => outcome === 'failed' || outcome === 'red-on-base')
+      .map(({ command }) => command)
+      .join('; '),
+  'usage-recorded': ({ payload }) =>
+    `cost ${describeCost({ cost: turnUsage().safeParse(payload).data?.cost ?? null, unknownTurns: 0 })}`,
+};
+
+/** What a line says beyond its type. */
+export function summarise(line: Line): string {
+  const parked = parkingOf(line);
+  return parked ? `parked: ${parked.reason}` : (lookUp(SUMMARIES, line.type)?.(line) ?? gist(line));
+}
+
+/** Lays out lines as they come, with a heading wherever the day changes. */
+export class LineRows {
+  readonly #width: number;
+  readonly #withStory: boolean;
+  #day: string;
+
+  constructor(now: number, width: number, withStory = true) {
+    this.#day = clock(now).day;
+    this.#width = width;
+    this.#withStory = withStory;
+  }
+
+  of(lines: readonly Line[]): Row[] {
+    return lines.flatMap((line) => {
+      const { day, time } = clock(timeOf(line));
+      const heading = day === this.#day ? [] : [[toned('strong', day)]];
+      this.#day = day;
+      const who = ` ${this.#withStory ? `${(line.story ?? '').padEnd(3)} ` : ''}${cell(titleOf(line.from), 16)} `;
+      const type = fit(line.type, 30).padEnd(this.#width >= 100 ? 22 : 0);
+      const room = this.#width - time.length - who.length - type.length - 2;
+      const tone = toneOf(line);
+      const said = toned(tone === 'faint' ? tone : undefined, room > 3 ? fit(summarise(line), room) : '');
+      return [...heading, [toned('faint', time), who, toned(tone, type), '  ', said]];
+    });
+  }
+}

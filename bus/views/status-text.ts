@@ -1,0 +1,143 @@
+import { titleOf } from '../protocol/address.ts';
+import type { Stage } from '../protocol/story.ts';
+import { describeCost } from './cost.ts';
+import { age, blocks, cell, fit, hanging, type Row, type Tone, titled, toned, WIDTH } from './layout.ts';
+import type { AgentRow, Need, Status, StoryRow } from './status.ts';
+import { counted } from './text.ts';
+
+const MOST_NEEDS = 8;
+const MOST_OPEN = 20;
+const MOST_FINISHED = 3;
+
+const STAGE_TONES: Partial<Record<Stage, Tone>> = {
+  parked: 'bad',
+  'pr-open': 'good',
+  verified: 'good',
+  merged: 'faint',
+  cancelled: 'faint',
+  backlog: 'faint',
+  waiting: 'faint',
+};
+
+export function stageTone(stage: Stage): Tone | undefined {
+  return STAGE_TONES[stage];
+}
+
+function more(count: number, where: string): Row[] {
+  return count > 0 ? [[toned('faint', `  and ${count} more: ${where}`)]] : [];
+}
+
+/** A need in a few rows: what it is, and the command that meets it. */
+export function needRows({ kind, id, story, from, text, next, since }: Need, now: number, width = WIDTH): Row[] {
+  const label = cell(
+    kind === 'trouble' || kind === 'note' ? kind : id,
+    kind === 'trouble' ? 7 : Math.max(4, id.length),
+  );
+  const by = kind === 'question' || kind === 'note' ? `${titleOf(from ?? '')}${story ? `, story ${story}` : ''}: ` : '';
+  const [first = [], ...rest] = hanging(['  ', toned('warn', label), ' '], by + text, width - 6, undefined, 4);
+  return [
+    [...first, toned('faint', ` (${age(since, now)})`.slice(0, rest.length > 0 ? 0 : 6))],
+    ...rest,
+    ...(next ? hanging([' '.repeat(label.length + 3)], next, width, 'command', 4) : []),
+  ];
+}
+
+function needs({ needsYou, unseen, now }: Status, width: number): Row[] {
+  const shown = needsYou.slice(0, MOST_NEEDS);
+  const notes = needsYou.filter(({ kind }) => kind === 'note').length;
+  return titled(
+    'Needs you',
+    [
+      ...shown.flatMap((need) => needRows(need, now, width)),
+      ...more(needsYou.length - shown.length + Math.max(0, unseen - notes), 'quintet inbox --as human'),
+      ...(shown.at(-1)?.kind === 'note' ? [['       ', toned('command', 'quintet seen'), ' clears the notes']] : []),
+    ],
+    'warn',
+  );
+}
+
+function storyRows(story: StoryRow, { now, needsYou }: Status, width: number): Row[] {
+  const { id, stage, title, since, waitsFor, kept } = story;
+  const room = width - id.length - 20;
+  const told = needsYou.some((need) => need.story === id && (need.kind !== 'note' || need.text === kept));
+  const isHeld = stage === 'waiting' || waitsFor?.includes(' to answer ');
+  const remark = told ? undefined : (kept ?? (isHeld ? `waits for ${waitsFor}` : undefined));
+  return [
+    [
+      `  ${id} `,
+      toned(stageTone(stage), cell(stage, 11)),
+      ` ${cell(title, room)} `,
+      toned('faint', age(since, now).padStart(4)),
+    ],
+    ...(remark ? hanging([' '.repeat(id.length + 3)], remark, width, 'faint') : []),
+  ];
+}
+
+function stories(status: Status, width: number): Row[] {
+  const isIdle = ({ stage }: StoryRow): number => Number(stage === 'backlog' || stage === 'waiting');
+  const open = status.stories.filter(({ waitsFor }) => waitsFor).sort((a, b) => isIdle(a) - isIdle(b));
+  const finished = status.stories.filter(({ waitsFor }) => !waitsFor).sort((a, b) => b.since - a.since);
+  const kept = finished.slice(MOST_FINISHED).filter((story) => story.kept);
+  const shown = [...open.slice(0, MOST_OPEN), ...finished.slice(0, MOST_FINISHED), ...kept.slice(0, MOST_FINISHED)];
+  return titled(`Stories: ${open.length} open, ${finished.length} finished`, [
+    ...shown.flatMap((story) => storyRows(story, status, width)),
+    ...more(status.stories.length - shown.length, 'quintet story list'),
+  ]);
+}
+
+/** What an agent is doing, such as "build 012". */
+export function activity({ alive, duty, story }: AgentRow): string {
+  const work = duty && [duty, story].filter((part) => part).join(' ');
+  if (alive === false) return work ? `gone; held ${work}` : 'gone';
+  return work ?? 'idle';
+}
+
+function agentRow(agent: AgentRow, now: number, width: number): Row {
+  const tone = agent.alive === false ? 'bad' : agent.duty ? 'good' : 'faint';
+  const name = Math.min(26, width - 30);
+  const doing = `${activity(agent)}${agent.alive === null ? ' (no process)' : ''}`;
+  return [
+    `  ${cell(agent.id, name)} `,
+    toned(tone, cell(doing, width - name - 8)),
+    toned('faint', agent.since === undefined ? '' : age(agent.since, now).padStart(5)),
+  ];
+}
+
+/** `quintet status`, `/team` and the Manager's tool. Its length has a bound, however long the team's past. */
+export function statusRows(status: Status, width = WIDTH): Row[] {
+  const { alerts, agents, spend, now } = status;
+  return blocks(
+    needs(status, width),
+    alerts.flatMap(({ text, next }) =>
+      hanging([toned('bad', '! ')], `${text}${next ? ` Run \`${next}\`.` : ''}`, width),
+    ),
+    status.stories.length > 0
+      ? stories(status, width)
+      : hanging([], 'No stories yet. Run `quintet up`, and tell the Manager what you want.', width),
+    titled(
+      'Agents',
+      agents.map((agent) => agentRow(agent, now, width)),
+    ),
+    spend.turns > 0
+      ? [[toned('faint', fit(`Cost: ${describeCost(spend)}, ${counted(spend.turns, 'turn')}`, width))]]
+      : [],
+  );
+}
+
+/** The same in one short line, for a status line or a window's title. */
+export function glance({ needsYou, alerts, stories, agents, spend }: Status, width = WIDTH): string {
+  const commands: Partial<Record<Need['kind'], string>> = { permission: 'allow', question: 'answer', merge: 'merge' };
+  const [first] = needsYou;
+  const command = first && commands[first.kind];
+  const open = stories.filter(({ waitsFor }) => waitsFor).length;
+  const working = agents.filter(({ duty, alive }) => duty && alive !== false).length;
+  const parts = [
+    first &&
+      `${needsYou.length} need${needsYou.length === 1 ? 's' : ''} you: ${command ? `/${command} ${first.id}` : '/team'}`,
+    alerts[0]?.brief,
+    `${counted(open, 'story', 'stories')} open`,
+    working > 0 && `${working} working`,
+    spend.cost !== null && describeCost(spend),
+  ];
+  return fit(parts.filter((part) => part).join(' · '), width);
+}

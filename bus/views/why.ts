@@ -1,0 +1,85 @@
+import { isRole, type Seat, TITLES } from '../protocol/address.ts';
+import { claimOf } from '../protocol/duties.ts';
+import { type Hold, holdOn } from '../protocol/schedule.ts';
+import { lookUp, type Question, type State } from '../protocol/state.ts';
+import type { FinishedStory, Story } from '../protocol/story.ts';
+import { isAlive, type Sight } from './sight.ts';
+import { type StoryRow, storyRow } from './status.ts';
+
+/** Who must move for a story to move. */
+interface Blocker {
+  owedBy?: Seat;
+  agent?: string;
+  /** Whether a process is there to do it; null where that is the person, or an agent with no process. */
+  alive: boolean | null;
+  /** What is going on, as sentences. */
+  detail?: string;
+  /** The command that unblocks it. Absent when the team will get there by itself. */
+  next?: string;
+  since?: number;
+}
+
+export type Why = StoryRow & Omit<Blocker, 'since'>;
+
+/** For work that no agent holds. */
+function vacancy(state: State, sight: Sight, owedBy: Seat): Blocker {
+  if (owedBy === 'human') return { owedBy, alive: null };
+  const running = Object.values(state.agents).filter(({ id, role }) => role === owedBy && isAlive(state, sight, id));
+  if (isRole(owedBy) ? running.length === 0 : !isAlive(state, sight, 'clerk')) {
+    const next = isRole(owedBy) ? `quintet ${owedBy}` : 'quintet clerk --once';
+    return { owedBy, alive: false, detail: `No ${TITLES[owedBy]} is running.`, next };
+  }
+  const busy = running.flatMap(({ id }) => claimOf(state, id)?.story ?? []);
+  const queued = busy.length > 0 && busy.length === running.length;
+  const detail = `The ${TITLES[owedBy]} is running${queued ? `, and is busy with story ${busy.join(' and ')}` : ''}.`;
+  return { owedBy, alive: true, detail };
+}
+
+function asked(state: State, sight: Sight, question: Question, next?: string): Blocker {
+  const seat = vacancy(state, sight, question.owedBy);
+  const detail = `${question.text} (Recommended: ${question.recommended}) ${seat.detail ?? ''}`.trim();
+  return { ...seat, detail, next, since: question.since };
+}
+
+function held(state: State, sight: Sight, story: Story, { kind, next }: Hold): Blocker {
+  const question = state.questions.find(({ stories }) => stories.includes(story.id));
+  if (kind === 'question' && question) return asked(state, sight, question, next);
+  if (story.parked)
+    return { owedBy: 'human', alive: null, detail: `${story.parked.reason} ${story.parked.next}`, next };
+  if (next) return { owedBy: 'human', alive: null, next, since: kind === 'pause' ? state.pause?.since : undefined };
+  const parent = kind === 'dependency' && story.dependsOn.find((id) => lookUp(state.stories, id));
+  return { alive: null, next: parent ? `quintet why ${parent}` : undefined };
+}
+
+function claimed(state: State, sight: Sight, { id, duty: { owedBy } }: Story, agent: string): Blocker {
+  const alive = isAlive(state, sight, agent);
+  const about = { owedBy, agent, alive };
+  const permission = state.permissions.find((each) => each.agent === agent);
+  if (alive === false)
+    return { ...about, detail: `${agent} held it, and its process is gone.`, next: `quintet ${owedBy}` };
+  if (permission) {
+    const detail = `${agent} is alive, and waits for your permission to use ${permission.tool}: ${permission.summary}`;
+    return { ...about, detail, next: `quintet allow ${permission.id}` };
+  }
+  if (alive) return { ...about, detail: `${agent} holds it, and is alive.` };
+  const detail = `${agent} holds it through \`quintet next\`, so there is no process to watch. If it has stopped, take the duty back.`;
+  return { ...about, detail, next: `quintet send duty-released --as human --story ${id}` };
+}
+
+function blocker(state: State, sight: Sight, story: Story): Blocker {
+  const { duty, id } = story;
+  const hold = holdOn(state, duty);
+  const trouble = state.troubles.find((each) => each.story === id);
+  if (hold) return held(state, sight, story, hold);
+  if (duty.claim) return claimed(state, sight, story, duty.claim.agent);
+  const seat = vacancy(state, sight, duty.owedBy);
+  if (trouble) return { ...seat, detail: trouble.text, next: seat.next ?? 'quintet doctor' };
+  return duty.kind === 'consent' ? { ...seat, next: `quintet merge ${id}` } : seat;
+}
+
+export function whyOf(state: State, sight: Sight, story: Story | FinishedStory): Why {
+  const row = storyRow(state, story);
+  if ('stage' in story) return { ...row, alive: null, detail: story.kept };
+  const found = blocker(state, sight, story);
+  return { ...row, ...found, since: found.since ?? row.since };
+}

@@ -1,0 +1,18 @@
+import type { Examination } from './finding.ts';
+import { examineClaudeCode, examineGit, examineNode, examineVersions } from './programs.ts';
+import { examineBus, examineChecks, examineConfig, examineLeases, examineTroubles } from './project.ts';
+import { examineWorktrees } from './worktrees.ts';
+
+/** Everything that `quintet doctor` looks at, by the heading that it prints. */
+export const EXAMINATIONS: Record<string, Examination> = {
+  Node: examineNode,
+  git: examineGit,
+  'Claude Code': examineClaudeCode,
+  versions: examineVersions,
+  config: examineConfig,
+  checks: examineChecks,
+  bus: examineBus,
+  leases: examineLeases,
+  worktrees: examineWorktrees,
+  clerk: examineTroubles,
+};

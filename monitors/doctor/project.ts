@@ -1,0 +1,93 @@
+import { accessSync, constants, existsSync } from 'node:fs';
+import { allDuties } from '../../bus/protocol/duties.ts';
+import { messageOf } from '../../bus/protocol/errors.ts';
+import { age } from '../../bus/views/layout.ts';
+import { counted, oneLine } from '../../bus/views/text.ts';
+import { sightOf } from '../../roles/overview.ts';
+import { freeDeadAgents } from '../../roles/presence.ts';
+import { openTeam } from '../../roles/team.ts';
+import { baseBranch, baseCommit } from '../../workspace/base.ts';
+import { readConfig } from '../../workspace/config.ts';
+import { detectStack } from '../../workspace/detect/stack.ts';
+import { initialise } from '../../workspace/init.ts';
+import type { Project } from '../../workspace/project.ts';
+import { type Finding, ofTeam, ok, type Patient, problem, warning } from './finding.ts';
+
+const FORGOTTEN_CLAIM_MS = 3_600_000;
+
+function configFault(project: Project): string | undefined {
+  try {
+    readConfig(project.configPath);
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+export async function examineConfig({ project }: Patient): Promise<Finding[]> {
+  if (!project) return [];
+  const fault = configFault(project);
+  if (fault) return [problem(fault, 'Edit implementations/quintet.json; docs/config.md lists its keys.')];
+  await baseCommit(project);
+  if (existsSync(project.configPath)) return [ok(`Stories start from ${await baseBranch(project)}.`)];
+  return [warning('There is no implementations/quintet.json.', 'Run `quintet init`.', () => initialise(project))];
+}
+
+export const examineChecks = ofTeam(async ({ project, bus }) => {
+  const { checks } = project.config;
+  if (checks.length === 0) {
+    const found = detectStack(project.root).checks;
+    const example = JSON.stringify(found.length > 0 ? found : ['YOUR TEST COMMAND']);
+    const fix = `Put "checks": ${example} in implementations/quintet.json.`;
+    return [problem('None is configured, so no story can be finished.', fix)];
+  }
+  const red = bus.state.redChecks.map(({ command, waived }) =>
+    warning(`\`${command}\` is red on the base${waived ? ', and waived' : ''}.`, 'Make it pass on the base branch.'),
+  );
+  return red.length > 0 ? red : [ok(checks.join('; '))];
+});
+
+export async function examineBus({ cwd, project, team }: Patient): Promise<Finding[]> {
+  if (!project || configFault(project)) return [];
+  // Opening it again throws the reason why it could not be opened.
+  const { bus } = team ?? (await openTeam(cwd));
+  if (!team) await bus.close();
+  const { count, latest } = bus.store.damage();
+  try {
+    if (existsSync(project.busPath)) accessSync(project.busPath, constants.W_OK);
+  } catch {
+    return [problem(`${project.busPath} is read-only.`, 'Give yourself write permission.')];
+  }
+  if (count === 0) return [ok(`${counted(bus.state.seq, 'line')}, none damaged`)];
+  const places = latest.slice(-3).map(({ where, excerpt }) => `${where} (${oneLine(excerpt, 40)})`);
+  return [
+    warning(
+      `${counted(count, 'damaged line')}, skipped: ${places.join(', ')}.`,
+      'Every other line is whole, so leave the file as it is. If one was a message of yours, send it again.',
+    ),
+  ];
+}
+
+export const examineLeases = ofTeam(async (team) => {
+  const { bus } = team;
+  const { dead, now } = await sightOf(team);
+  const lease = bus.state.clerk?.lease;
+  const endLease = (): Promise<unknown> => bus.offer({ from: 'clerk', type: 'clerk-stopped', lease, payload: {} });
+  const gone = dead.map((id) =>
+    warning(
+      id === 'clerk' ? 'The clerk died with its lease.' : `${id} died, and still counts as present.`,
+      'Run `quintet up`, which clears that.',
+      id === 'clerk' ? endLease : () => freeDeadAgents(team),
+    ),
+  );
+  const forgotten = allDuties(bus.state).flatMap(({ claim, story }) => {
+    if (!claim || !story || bus.state.agents[claim.agent]?.mark || now - claim.since < FORGOTTEN_CLAIM_MS) return [];
+    const text = `${claim.agent} has held story ${story} for ${age(claim.since, now)}, with no process to watch.`;
+    return [warning(text, `If it has stopped, run \`quintet send duty-released --as human --story ${story}\`.`)];
+  });
+  const findings = [...gone, ...forgotten];
+  return findings.length > 0 ? findings : [ok(lease ? 'The clerk is running.' : 'None is held.')];
+});
+
+export const examineTroubles = ofTeam(async ({ bus }) =>
+  bus.state.troubles.map(({ text }) => warning(text, 'Put that right; a running clerk tries again by itself.')),
+);

@@ -1,0 +1,35 @@
+import type { Bus } from '../bus/log/bus.ts';
+import type { Line } from '../bus/protocol/line.ts';
+import type { StorySummary } from '../bus/protocol/story.ts';
+import type { Sight } from '../bus/views/sight.ts';
+import { type Status, statusOf } from '../bus/views/status.ts';
+import type { Team } from './team.ts';
+
+const LATEST_NOTES = 5;
+
+/** Looks at the processes, the config and the store, for what the state cannot say. */
+export async function sightOf({ bus, project, now }: Team): Promise<Sight> {
+  const { agents, clerk, notices } = bus.state;
+  const dead: string[] = [];
+  for (const { id, mark } of [...Object.values(agents), { id: 'clerk', mark: clerk?.mark }]) {
+    if (mark && !(await bus.store.presence.isAlive(mark))) dead.push(id);
+  }
+  const notes = await bus.lines((notices.human ?? []).slice(-LATEST_NOTES));
+  return { now: now(), dead, notes, damaged: bus.store.damage().count, hasChecks: project.config.checks.length > 0 };
+}
+
+/** The team as it stands: what `status`, the board, the status line, the Manager's tool and Slack all show. */
+export async function overview(team: Team): Promise<Status> {
+  const sight = await sightOf(team);
+  return statusOf(team.bus.state, sight);
+}
+
+/** A story's lines, oldest first. Reading stops where the story was tidied away, so an old one costs little. */
+export async function storyLines(bus: Bus, { id, firstSeq }: StorySummary): Promise<Line[]> {
+  const lines: Line[] = [];
+  for await (const batch of bus.store.scan(firstSeq)) {
+    lines.push(...batch.filter(({ story, seq }) => story === id || seq === firstSeq));
+    if (lines.some(({ type }) => type === 'story-tidied')) break;
+  }
+  return lines;
+}
