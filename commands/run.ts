@@ -8,7 +8,7 @@ import { act } from '../roles/act.ts';
 import { unattendedRunner } from '../roles/runners/unattended.ts';
 import type { Call } from './call.ts';
 import { ensureInitialised } from './init.ts';
-import { showProgress } from './progress.ts';
+import { showProgress, startMeter } from './progress.ts';
 
 function summary(state: State): string {
   const needs = needsYou(state);
@@ -25,9 +25,10 @@ function summary(state: State): string {
 
 async function work(call: Call, roles: readonly Role[]): Promise<void> {
   const team = await call.team();
+  const spent = startMeter(team);
   const stopShowing = showProgress(call, team);
   await runCrew(team, roles, { signal: call.signal(), untilIdle: true }).finally(stopShowing);
-  call.print(`\n${summary(team.bus.state)}`);
+  call.print(`\n${summary(team.bus.state)}\n\n${spent()}`);
 }
 
 export async function loop(call: Call): Promise<void> {

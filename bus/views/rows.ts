@@ -70,7 +70,7 @@ export class LineRows {
       const heading = day === this.#day ? [] : [[toned('strong', day)]];
       this.#day = day;
       const who = ` ${this.#withStory ? `${(line.story ?? '').padEnd(3)} ` : ''}${cell(titleOf(line.from), 16)} `;
-      const type = fit(line.type, 30).padEnd(this.#width >= 100 ? 22 : 0);
+      const type = fit(line.type, 30).padEnd(this.#width >= 80 ? 22 : 0);
       const room = this.#width - time.length - who.length - type.length - 2;
       const tone = toneOf(line);
       const said = toned(tone === 'faint' ? tone : undefined, room > 3 ? fit(summarise(line), room) : '');

@@ -22,7 +22,11 @@ test('log filters and follows, and shows claude-wow’s old rows only as text', 
   expect(await types('--role', DEVELOPER)).toEqual(['story-created']);
   expect(await types('--until', '2026-01-01')).toEqual([]);
   expect(await types('-n', '1')).toEqual(['note']);
-  for (const flags of [['--type', 'noet'], ['--role', 'testr'], ['--since', 'soon']]) {
+  for (const flags of [
+    ['--type', 'noet'],
+    ['--role', 'testr'],
+    ['--since', 'soon'],
+  ]) {
     expect(await repo.run(['log', ...flags])).toMatchObject({ exitCode: BAD_INPUT, stdout: '' });
   }
 
@@ -76,5 +80,8 @@ test.skipIf(process.platform === 'win32')('doctor works with a wrong config, and
   bin.write({ 'bin/quintet': '#!/bin/sh\necho 0.0.1\n' });
   chmodSync(bin.path('bin/quintet'), 0o755);
   expect((await repo.run(['doctor'])).stdout).toMatch(/PATH is on 0\.0\.1[\s\S]*problem +config[\s\S]*"checks"/);
-  expect(await scratchFolder().run(['doctor'])).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/git init/) });
+  expect(await scratchFolder().run(['doctor'])).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/git init/),
+  });
 });

@@ -76,7 +76,9 @@ test('why names who owes the next step, whether they are alive, and the command 
   expect(why(world, '001')).toEqual(expect.objectContaining({ agent: reviewer, alive: true }));
   expect(why(world, '001').next).toBeUndefined();
   expect(why(world, '001', { dead: [reviewer] })).toMatchObject({ alive: false, next: 'quintet pair-programmer' });
-  expect(status(world, { dead: [reviewer] })).toMatch(/Pair Programmer, who is not running[\s\S]*gone; held review-plan/);
+  expect(status(world, { dead: [reviewer] })).toMatch(
+    /Pair Programmer, who is not running[\s\S]*gone; held review-plan/,
+  );
   world.send(reviewer, 'permission-requested', { tool: 'Bash', summary: 'ls' });
   expect(why(world, '001').next).toBe('quintet allow p1');
   const child = world.create({ depends_on: ['001'] });
