@@ -35,6 +35,7 @@ const ACTIONS: Partial<Record<MessageType, Action>> = {
     if (!baseHasRefFile(project)) await (await import('../workspace/base.ts')).baseCommit(project);
     return { after: lastStoryFile(project) };
   },
+  'decision-overturned': async ({ project }) => ({ after: lastStoryFile(project) }),
   'story-done': async (team, act, signal) => (await import('./submit.ts')).submit(team, act, signal),
 };
 

@@ -55,7 +55,8 @@ export async function takeTurn(team: Team, agent: string, voice: Voice, signal?:
     );
   const held = claimOf(await bus.sync(), agent);
   if (held && isBlocked(bus.state, held)) await bus.offer({ from: agent, type: 'duty-released', payload: {} });
-  if (teamHold(bus.state)) return null;
+  if (bus.state.afk) await bus.offer({ from: agent, type: 'afk-expired', payload: {} });
+  if (teamHold(bus.state, claimOf(bus.state, agent))) return null;
   const carried = lookUp(bus.state.agents, agent)?.carrying ?? 0;
   if (!claimOf(bus.state, agent) || dueNotices(bus.state, agent).some((seq) => seq > carried)) {
     if (!(await bus.offer({ from: agent, type: 'duty-claimed', payload: {} }))) return null;

@@ -4,7 +4,9 @@ import type { DutyKind } from './duties.ts';
 import { BadInput, didYouMean } from './errors.ts';
 import type { Line } from './line.ts';
 import type { Message, RawDraft } from './message.ts';
+import { awayMessages } from './messages/away.ts';
 import { buildMessages } from './messages/build.ts';
+import { decisionMessages } from './messages/decisions.ts';
 import { disputeMessages } from './messages/disputes.ts';
 import { noteMessages } from './messages/notes.ts';
 import { pauseMessages } from './messages/pause.ts';
@@ -31,6 +33,8 @@ export const MESSAGES = {
   ...questionMessages,
   ...permissionMessages,
   ...pauseMessages,
+  ...awayMessages,
+  ...decisionMessages,
   ...turnMessages,
   ...presenceMessages,
   ...troubleMessages,

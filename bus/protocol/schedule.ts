@@ -6,7 +6,7 @@ import type { Stage, Story } from './story.ts';
 
 /** Why an addressed duty is not due yet. `what` completes "waits for …"; `next` is the command that lifts it. */
 export interface Hold {
-  kind: 'parked' | 'backlog' | 'dependency' | 'question' | 'pause';
+  kind: 'parked' | 'backlog' | 'dependency' | 'question' | 'pause' | 'afk';
   what: string;
   next?: string;
 }
@@ -39,13 +39,18 @@ export function storyHold(state: State, story: Story): Hold | undefined {
 }
 
 /** What stops every model from being woken. The clerk and the person carry on. */
-export function teamHold(state: State): Hold | undefined {
-  return state.pause && { kind: 'pause', what: `the pause to end (${state.pause.reason})`, next: 'quintet resume' };
+export function teamHold(state: State, duty?: Duty): Hold | undefined {
+  if (state.pause) return { kind: 'pause', what: `the pause to end (${state.pause.reason})`, next: 'quintet resume' };
+  // At the end of an absence, a duty that has begun is finished.
+  const stopped = duty?.claim ? undefined : state.afk?.stopped;
+  return (
+    stopped && { kind: 'afk', what: `the person to come back (their ${stopped.by} was reached)`, next: 'quintet back' }
+  );
 }
 
 export function holdOn(state: State, duty: Duty): Hold | undefined {
   const story = storyOf(state, duty);
-  return (story && storyHold(state, story)) ?? (isRole(duty.owedBy) ? teamHold(state) : undefined);
+  return (story && storyHold(state, story)) ?? (isRole(duty.owedBy) ? teamHold(state, duty) : undefined);
 }
 
 export function stageOf(state: State, story: Story): Stage {

@@ -1,4 +1,5 @@
 import type { Role, Seat } from './address.ts';
+import type { Afk, Decided } from './away.ts';
 import type { DutyKind } from './duties.ts';
 import { BadInput, refuse } from './errors.ts';
 import { normalStoryId } from './line.ts';
@@ -91,6 +92,8 @@ export interface State {
   /** Notes in a row, by pair of roles. */
   chatter: Record<string, number>;
   pause?: { reason: string; by: string; since: number; until?: number };
+  afk?: Afk;
+  decided: Decided[];
   /** What the clerk keeps failing at. */
   troubles: { key: string; text: string; story?: string; since: number }[];
   usage: Partial<Record<Role, Usage>>;
@@ -111,6 +114,7 @@ export function initialState(): State {
     permissions: [],
     redChecks: [],
     chatter: {},
+    decided: [],
     troubles: [],
     usage: {},
     counts: { stories: 0, questions: 0, permissions: 0 },

@@ -174,8 +174,10 @@ export const storyMessages = {
     help: 'Release a story from the backlog.',
     from: ['manager', 'human'],
     input: () => z.object({}),
-    decide({ state, story: id }) {
+    decide({ state, story: id, seat }) {
       const story = findOpenStory(state, id);
+      if (seat !== 'human' && state.afk && !state.afk.backlog)
+        refuse('The person is away, and left the backlog closed.', 'It waits until they are back.');
       if (!story.backlog) refuse(`Story ${story.id} is not in the backlog.`, nextStep(state, story));
       return opens(story.duty.kind, story);
     },

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { addressOf, ROLES, roleOf } from '../address.ts';
+import { spendAway, stopOf } from '../away.ts';
 import { afterMiss, overrun, park } from '../budgets.ts';
 import { allDuties, claimOf, closeErrands, endClaim, storyOf } from '../duties.ts';
 import { refuse } from '../errors.ts';
@@ -28,6 +29,7 @@ export const turnMessages = {
     adds: () => z.object({ duty: z.string().optional(), kind: z.string().optional(), notices: z.number().optional() }),
     decide({ state, from, now, policy }) {
       const held = claimOf(state, from);
+      if (!held && stopOf(state.afk, now)) refuse('No new duty starts until the person is back.', 'Wait to be woken.');
       // A story that is over budget is about to be parked, and starts nothing more.
       const duty = dutiesFor(state, from).find((each) => {
         const story = storyOf(state, each);
@@ -110,11 +112,13 @@ export const turnMessages = {
     internal: true,
     input: turnUsage,
     decide: ({ story }) => ({ to: 'clerk', story }),
-    evolve(state, { from, story: id, payload }) {
+    evolve(state, line) {
+      const { from, story: id, payload } = line;
       const role = roleOf(from);
       if (!role) return;
       state.usage[role] ??= noUsage();
       addUsage(state.usage[role], payload);
+      spendAway(state, payload.cost ?? 0, timeOf(line));
       const story = lookUp(state.stories, id) ?? lookUp(state.finished, id);
       if (story) addUsage(story.usage, payload);
       if (story && 'spent' in story) story.spent.cost += payload.cost ?? 0;
