@@ -12,6 +12,9 @@ import { rolePrompt } from '../prompts.ts';
 import type { Outcome, Turn } from '../turn.ts';
 import type { Runner } from './runner.ts';
 
+/** A running Claude Code takes up a changed list of tools a moment after it has fetched it. */
+const TOOLS_SETTLE_MS = 1000;
+
 /** With these a model could have a prompt typed later, which would pass for the person's. */
 const PROMPTING_TOOLS = ['CronCreate', 'ScheduleWakeup', 'SendMessage'];
 
@@ -37,7 +40,7 @@ export class PluginRunner implements Runner {
   }
 
   toolsListed(pid: number): void {
-    this.#session.conversation.toolsListed(pid);
+    setTimeout(() => this.#session.conversation.toolsListed(pid), TOOLS_SETTLE_MS).unref();
   }
 
   ready(signal: AbortSignal): Promise<void> {

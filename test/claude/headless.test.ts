@@ -1,0 +1,101 @@
+import { expect, test } from 'vitest';
+import { apiError, bash, claudeRepo, dutyOf, processesOf, untilNoProcess } from '../support/claude.ts';
+import { needs } from '../support/needs.ts';
+import { quintetBin, until } from '../support/repo.ts';
+import { createStory, storyAt } from '../support/story.ts';
+
+test('a note sent mid-build arrives at the next tool call, and the reviewer and tester get it too', async () => {
+  const NOTE = 'Reuse the CSV writer';
+  const told = [];
+  const { repo, model } = await claudeRepo({
+    // The check outlasts what Claude Code allows a tool call here.
+    config: { checks: ['node -e "setTimeout(() => {}, 2500)"'] },
+    instead: {
+      async *build(_, smooth) {
+        await repo.quintet('note', 'senior-developer', NOTE);
+        for (const word of ['one', 'two']) told.push((yield bash(`echo ${word}`)).request.text.includes(NOTE));
+        yield* smooth();
+      },
+    },
+  });
+  await storyAt(repo, 'building');
+  const impatient = {
+    MCP_TOOL_TIMEOUT: '1000',
+    CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: '1000',
+    CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: '1000',
+  };
+  await repo.at(repo.root, impatient).quintet('loop');
+  expect(told).toEqual([true, false]);
+  expect(model.turns.map((turn) => [dutyOf(turn), turn.text.includes(NOTE)])).toEqual([
+    ['build', false],
+    ['review-code', true],
+    ['test', true],
+  ]);
+  expect((await repo.story()).stage).toBe('pr-open');
+});
+
+test('a role has only its own tools, model and servers, and they are the same bytes in every worktree', async () => {
+  const extra = { command: process.execPath, args: [quintetBin, 'mcp'] };
+  const { repo, model } = await claudeRepo({
+    config: { roles: { 'pair-programmer': { model: 'haiku', tools: ['Grep'] }, tester: { mcpServers: { extra } } } },
+  });
+  await createStory(repo);
+  await createStory(repo);
+  await repo.quintet('loop');
+  const turnsOf = (...duties) => model.turns.filter((turn) => duties.includes(dutyOf(turn)));
+  const [developer, reviewer, tester] = [
+    turnsOf('plan', 'build'),
+    turnsOf('review-plan', 'review-code'),
+    turnsOf('test'),
+  ];
+  const builtIn = ([{ tools }]) => tools.filter((name) => !/^mcp__|Placeholder|PowerShell/.test(name)).sort();
+  expect([developer, reviewer, tester].map(builtIn)).toEqual([
+    ['Bash', 'Edit', 'Read', 'Write'],
+    ['Bash', 'Grep', 'Read'],
+    ['Bash', 'Read', 'Write'],
+  ]);
+  expect([reviewer[0].body.model, tester[0].body.model]).toEqual([
+    expect.stringMatching('haiku'),
+    expect.stringMatching('sonnet'),
+  ]);
+  expect([developer, tester].map(([{ tools }]) => tools.includes('mcp__extra__note'))).toEqual([false, true]);
+  for (const turns of [developer, reviewer, tester]) {
+    // The first block of the system prompt is a billing header, which the API takes out.
+    const prefixes = turns.map(({ body }) => JSON.stringify([body.tools, body.system.slice(1)]));
+    expect([prefixes.length > 1, new Set(prefixes).size]).toEqual([true, 1]);
+  }
+});
+
+needs('ps')(
+  'a crash is retried in the same worktree, and a usage limit is a pause that spends no attempt',
+  async () => {
+    const turns = [
+      async function* () {
+        yield bash('echo kept > work.txt; sleep 987');
+      },
+      async function* () {
+        yield apiError(429, 'rate_limit_error', { 'retry-after': '3600' });
+      },
+      async function* (_, smooth) {
+        expect((yield bash('cat work.txt')).text).toBe('kept');
+        yield* smooth();
+      },
+    ];
+    const { repo, model } = await claudeRepo({
+      config: { roles: { 'senior-developer': { allow: ['Bash'] } } },
+      instead: { build: (request, smooth) => turns.shift()(request, smooth) },
+    });
+    await storyAt(repo, 'building');
+    const loop = repo.start(['loop']);
+    await until(() => processesOf(repo).some(({ command }) => command === 'sleep 987'));
+    process.kill(processesOf(repo).find(({ command }) => command.startsWith('claude')).pid, 'SIGKILL');
+
+    expect((await repo.untilLine('team-paused')).payload.until).toBeGreaterThan(Date.now());
+    await untilNoProcess(repo, ({ command }) => /^(sleep|claude)/.test(command));
+    expect(model.turns).toHaveLength(2);
+    await repo.quintet('resume');
+    await loop.exited;
+    expect((await repo.story()).stage).toBe('pr-open');
+    expect(repo.lines('turn-missed').map(({ payload }) => payload.cause)).toEqual([expect.stringMatching('SIGKILL')]);
+  },
+);

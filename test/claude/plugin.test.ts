@@ -1,0 +1,107 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { pluginHooks } from '../../roles/claude/hooks.ts';
+import { bash, call, claudeRepo, dutyOf, worktreeOf } from '../support/claude.ts';
+import { needs } from '../support/needs.ts';
+import { packageRoot, Repo, scratchDir, teamRepo, until } from '../support/repo.ts';
+import { createStory } from '../support/story.ts';
+
+/** Installs this build as a person would, but from a copy with no lockfile, so that nothing is downloaded. */
+async function installPlugin(repo) {
+  const copy = scratchDir();
+  for (const part of ['.claude-plugin', 'bin', 'commands', 'dist', 'hooks', 'roles']) {
+    cpSync(join(packageRoot, part), join(copy, part), {
+      recursive: true,
+      filter: (path) => !/\.ts$|[\\/]cache$/.test(path),
+    });
+  }
+  const claude = (...args) =>
+    execa('claude', ['plugin', ...args], { env: repo.env, extendEnv: false, stdin: 'ignore' });
+  await claude('validate', copy);
+  await claude('marketplace', 'add', copy);
+  await claude('install', 'quintet@quintet');
+}
+
+needs('tmux')('the plugin changes nothing until a typed command makes the conversation a role', async () => {
+  const seen = {};
+  const { repo, model, tmux, open } = await claudeRepo({
+    instead: {
+      async *typed() {
+        seen.ordinary = yield call('Read', { file_path: repo.path('.env') });
+      },
+      async *build(request, smooth) {
+        seen.denied = yield call('Write', { file_path: repo.path('README.md'), content: '' });
+        yield bash(`cd '${worktreeOf(request)}'`);
+        seen.variables = (yield bash('printenv QUINTET_BASE QUINTET_AGENT')).text;
+        yield* smooth();
+      },
+    },
+  });
+  repo.write({
+    '.env': 'KEY=value\n',
+    '.claude/settings.local.json': { permissions: { allow: ['Bash(printenv *)'] } },
+  });
+  await installPlugin(repo);
+  const terminal = tmux.open(['claude', '--permission-mode', 'default'], repo.root);
+  await terminal.type('Read the settings');
+  await terminal.shows('Done');
+  expect(seen.ordinary).toMatchObject({ isError: false, text: expect.stringMatching('KEY=value') });
+  expect(model.turns[0].tools.filter((name) => name.includes('quintet'))).toEqual([]);
+  expect(repo.lines()).toEqual([]);
+
+  await terminal.type('/quintet:senior-developer');
+  await terminal.shows('is now the Senior Developer');
+  await createStory(repo);
+  await repo.untilLine('plan-ready-for-review');
+  await repo.untilLine('usage-recorded');
+  await terminal.type('/clear');
+  await until(() => !terminal.screen().includes('Read the settings'));
+  await repo.next('pair-programmer');
+  await repo.send('pair-programmer', 'plan-approved');
+  await repo.untilLine('story-done');
+  expect(model.turns.map(dutyOf)).toEqual(['typed', 'plan', 'build']);
+  for (const { text } of model.turns.slice(1)) expect(text).toMatch('You are the Senior Developer');
+  expect(seen.denied).toMatchObject({ isError: true, text: expect.stringMatching("Denied by Quintet's guard") });
+  expect(seen.variables).toMatch(/^main\nsenior-developer-\w+$/);
+  expect(repo.lines('permission-requested')).toEqual([]);
+
+  // Under a launcher the installed copy stands aside.
+  open('pair-programmer');
+  await repo.untilLine('code-approved');
+  expect(model.turns.at(-1).tools.filter((name) => name.endsWith('code-approved'))).toEqual([
+    'mcp__quintet__code-approved',
+  ]);
+});
+
+test('hooks/hooks.json is what the source describes', () => {
+  expect(JSON.parse(new Repo(packageRoot, {}).read('hooks/hooks.json'))).toEqual(pluginHooks());
+});
+
+test('the command hook guards a role with no launcher, and with no role does nothing', async () => {
+  const repo = await teamRepo();
+  const event = {
+    hook_event_name: 'PreToolUse',
+    cwd: repo.root,
+    tool_name: 'Write',
+    tool_input: { file_path: repo.path('README.md') },
+  };
+  const hook = (place, input, env) =>
+    place.run(['hook'], { input: typeof input === 'string' ? input : JSON.stringify(input), env });
+  const silent = { exitCode: 0, stdout: '', stderr: '' };
+  for (const input of [event, 'not JSON', { hook_event_name: 'UserPromptSubmit', prompt: '/merge 001' }]) {
+    expect(await hook(repo, input)).toMatchObject(silent);
+  }
+  expect(repo.lines()).toEqual([]);
+
+  const role = { QUINTET_AGENT: 'tester-a' };
+  const decision = async (...args) =>
+    JSON.parse((await hook(...args, role)).stdout).hookSpecificOutput.permissionDecision;
+  expect(await decision(repo, event)).toBe('deny');
+  expect(repo.lines('guard-denied')).toMatchObject([{ from: 'tester-a' }]);
+  expect(await hook(repo, { ...event, tool_name: 'Read' }, role)).toMatchObject(silent);
+  expect(await hook(repo, 'not JSON', role)).toMatchObject({ exitCode: 2 });
+  repo.write({ 'implementations/quintet.json': '{' });
+  expect(await decision(repo, { ...event, tool_name: 'Read' })).toBe('deny');
+});
