@@ -13,6 +13,9 @@ export const UNKNOWN = '\0';
 /** Stands for process ids that were looked up by name. */
 export const PIDS_BY_NAME = `${UNKNOWN}pids${UNKNOWN}`;
 
+/** Set among a Run's variables once `env -i` has dropped the inherited ones. */
+export const CLEARED = 'env -i';
+
 /** One program that a shell command would start, with its wrappers taken off and its words expanded. */
 export interface Run {
   /** Without its folder or `.exe`. Empty for a bare assignment or redirection. */

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { UNKNOWN } from './deeds.ts';
@@ -93,4 +93,10 @@ export function matchesOf(glob: string): string[] {
       .slice(0, MOST_MATCHES);
   }
   return found;
+}
+
+/** The top of the checkout or worktree that a folder lies in. */
+export function checkoutOf(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : checkoutOf(dirname(folder));
 }

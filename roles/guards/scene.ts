@@ -1,7 +1,6 @@
 import { homedir, tmpdir } from 'node:os';
 import { type Role, roleOf } from '../../bus/protocol/address.ts';
 import { claimOf, type DutyKind, storyOf } from '../../bus/protocol/duties.ts';
-import { once } from '../../bus/protocol/fields.ts';
 import { worktreeFor } from '../../workspace/worktrees.ts';
 import type { Team } from '../team.ts';
 import { below, isKnown, realPath, within } from './paths.ts';
@@ -22,12 +21,7 @@ export interface Scene {
 
 export type Place = 'worktree' | 'other-worktree' | 'checkout' | 'temp' | 'outside' | 'unknown';
 
-const machine = once(() => ({
-  home: realPath(homedir()),
-  temps: [tmpdir(), ...(process.platform === 'win32' ? [] : ['/tmp', '/var/tmp', '/dev/shm'])].map((path) =>
-    realPath(path),
-  ),
-}));
+const SYSTEM_TEMPS = process.platform === 'win32' ? [] : ['/tmp', '/var/tmp', '/dev/shm'];
 
 export function sceneOf({ project, bus }: Team, agent: string): Scene {
   const duty = claimOf(bus.state, agent);
@@ -40,7 +34,8 @@ export function sceneOf({ project, bus }: Team, agent: string): Scene {
     scope: story?.scope ?? [],
     root: project.root,
     gitDir: project.gitDir,
-    ...machine(),
+    home: realPath(homedir()),
+    temps: [tmpdir(), ...SYSTEM_TEMPS].map((path) => realPath(path)),
   };
 }
 

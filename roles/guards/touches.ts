@@ -2,10 +2,10 @@ import { dirname, normalize } from 'node:path';
 import picomatch from 'picomatch';
 import type { GuardConfig } from '../../workspace/guard-config.ts';
 import { field, type How, type ToolCall, type Touch, Unreadable, type Use } from './deeds.ts';
+import { LIMITS } from './limits.ts';
 import { absolute, below, matchesOf, realPath, within } from './paths.ts';
 import type { Scene } from './scene.ts';
 
-export const MOST_PATHS = 2000;
 const LONGEST_PATH = 4096;
 const STREAMS = /^(\/dev\/(null|zero|u?random|tty|std(in|out|err)|(fd|tcp|udp)\/[^.].*)|\/proc\/self\/fd\/\d+|nul|-)$/i;
 
@@ -42,7 +42,7 @@ export class Touches {
       const full = absolute(cwd, path);
       const key = `${how} ${this.#links.size} ${full}`;
       if (this.#seen.has(key)) continue;
-      if (this.#seen.add(key).size > MOST_PATHS) throw new Unreadable(`It names more than ${MOST_PATHS} paths.`);
+      if (this.#seen.add(key).size > LIMITS.paths) throw new Unreadable(`It names more than ${LIMITS.paths} paths.`);
       if (full.length > LONGEST_PATH) throw new Unreadable(`A path is longer than ${LONGEST_PATH} characters.`);
       // Removing or replacing a link leaves what it points to alone.
       const follows = how !== 'remove' && how !== 'wipe' && how !== 'link';

@@ -1,0 +1,128 @@
+import { ROLES } from '../../../bus/protocol/address.ts';
+import { CLEARED, field, type Guard, names, type Run, type ToolCall, type Touch } from '../deeds.ts';
+import { below, within } from '../paths.ts';
+import { packageCall } from '../programs/packages.ts';
+import type { Scene } from '../scene.ts';
+import { byProgram, options, startsWith } from '../shell/options.ts';
+
+/** What a role's shell may ask of `quintet`. A command that is not here is the person's, or starts a process of the team. */
+export const ROLE_COMMANDS = ['status', 'log', 'inbox', 'monitor', 'next', 'send', 'completion'];
+
+/** The slash commands that act as the person, or take a role. */
+export const SLASH_COMMANDS: ReadonlySet<string> = names(
+  `merge answer allow deny waive overrule note pause resume story sprint afk back team retro rule rules ${ROLES.join(' ')}`,
+);
+
+/** `pnpm quintet …` and `yarn quintet …` run the project's own copy. */
+function quintetArguments(run: Run): string[] | undefined {
+  if (run.name === 'quintet') return run.args;
+  const viaManager =
+    ['pnpm', 'yarn', 'bun'].includes(run.name) && startsWith(packageCall(run).operands, 'quintet,run quintet');
+  return viaManager ? run.args.slice(run.args.indexOf('quintet') + 1) : undefined;
+}
+
+function actsAsAnother(run: Run, { agent, role }: Scene): string | false {
+  const args = quintetArguments(run);
+  if (!args) return false;
+  const given = options(args, '--as --to --story --payload');
+  const other = given.values('--as').find((who) => who !== agent && who !== role && !who.includes('\0'));
+  const looks = startsWith(given.operands, 'inbox,monitor');
+  if (other && !looks) return `You are ${agent}, and cannot act as ${other}.`;
+  const asksForHelp = args.length <= 3 && given.has('-h --help -V --version') && given.dashes === undefined;
+  if (args.length === 0 || asksForHelp || startsWith(given.operands, `help,${ROLE_COMMANDS.join()}`)) return false;
+  return `\`quintet ${given.operands.slice(0, 2).join(' ')}\` is not a role's to run.`;
+}
+
+function hidesRole({ name, env }: Run, { agent }: Scene): boolean {
+  const cleared = env[CLEARED] !== undefined && (name === 'quintet' || name === 'claude');
+  return cleared || env.QUINTET_AGENT !== agent || env.CLAUDECODE !== '1';
+}
+
+const TYPES = byProgram({
+  tmux: names('send send-keys send-key send-prefix paste-buffer pasteb pipe-pane pipep'),
+  screen: names('stuff paste'),
+  zellij: names('write write-chars'),
+  'wezterm kitty kitten': names('send-text send-key'),
+  'xdotool ydotool': names('type key'),
+});
+
+function sendsKeys({ name, args }: Run): boolean {
+  if (name === 'osascript') return args.some((arg) => /keystroke|write text|do script/.test(arg));
+  return args.some((arg) => TYPES.get(name)?.has(arg));
+}
+
+function isPersonsCommand(word: string): boolean {
+  const name = word.replace(/^\//, '').toLowerCase();
+  return name === 'quintet:run' || SLASH_COMMANDS.has(name.replace(/^quintet:/, ''));
+}
+
+/** The person's slash command in a prompt: at its start, or anywhere if a command such as `/loop` will pass it on. */
+function commandIn(prompt = '', anywhere = false): string | undefined {
+  const words = prompt.trim().split(/\s+/);
+  const relayed = anywhere || words[0]?.startsWith('/');
+  return relayed ? words.find((word) => word.startsWith('/') && isPersonsCommand(word)) : undefined;
+}
+
+function forgedCommand(call: ToolCall): string | undefined {
+  if (call.tool === 'Skill' || call.tool === 'SlashCommand') {
+    const [skill = '', ...rest] = (field(call, 'skill') ?? field(call, 'command') ?? '').trim().split(/\s+/);
+    return isPersonsCommand(skill)
+      ? skill
+      : commandIn([...rest, field(call, 'args')].join(' '), /loop|schedule/.test(skill));
+  }
+  if (call.tool.startsWith('mcp__')) return undefined;
+  return commandIn(field(call, 'prompt')) ?? commandIn(field(call, 'message'));
+}
+
+function readsRunFile({ how, path }: Touch, { root }: Scene): boolean {
+  if (how !== 'read' || !within(root, path)) return false;
+  const inner = below(root, path).toLowerCase();
+  return /^implementations\/\.run($|\/(?!logs($|\/)))/.test(inner) && !/\.(log|md)$/.test(inner);
+}
+
+const ASK = 'Tell the person what you need, with a question or a note.';
+
+export const PERSON_GUARDS: Guard[] = [
+  {
+    id: 'commands',
+    group: 'lanes',
+    denies: `acting as the person or as another role, and every \`quintet\` command but ${ROLE_COMMANDS.map((name) => `\`${name}\``).join(', ')}`,
+    instead: ASK,
+    run: actsAsAnother,
+  },
+  {
+    id: 'identity',
+    group: 'lanes',
+    denies: 'unsetting or changing `QUINTET_AGENT` or `CLAUDECODE`',
+    instead: 'Leave both as they are.',
+    run: (run, scene) => hidesRole(run, scene) && 'QUINTET_AGENT and CLAUDECODE mark this shell as a role’s.',
+  },
+  {
+    id: 'keys',
+    group: 'lanes',
+    denies: 'sending keys to a terminal, through tmux, screen or the desktop',
+    instead: 'Give a program its input on stdin. To reach another role, send a note.',
+    run: (run) => sendsKeys(run) && 'Keys sent to a terminal would pass for the person’s typing.',
+  },
+  {
+    id: 'slash-commands',
+    group: 'lanes',
+    denies: 'one of the person’s slash commands as a skill, a scheduled prompt or a prompt to `claude`',
+    instead: ASK,
+    call(call) {
+      const command = forgedCommand(call);
+      return command && `Only the person types ${command}.`;
+    },
+    run({ name, args, stdin }) {
+      const command = /^claude(-code)?$/.test(name) && [...args, stdin].map((text) => commandIn(text)).find(Boolean);
+      return command && `Only the person types ${command}.`;
+    },
+  },
+  {
+    id: 'run-files',
+    group: 'lanes',
+    denies: 'reading `implementations/.run/`, which holds the board’s key. The logs there are fine',
+    instead: 'Use `quintet status` or `quintet log`. Check logs are in implementations/.run/logs.',
+    touch: (touch, scene) => readsRunFile(touch, scene) && `${touch.path} is private to the team’s processes.`,
+  },
+];

@@ -1,0 +1,77 @@
+import { basename, sep } from 'node:path';
+import type { Guard, Run, Touch } from '../deeds.ts';
+import { below, isFolder, isGlob, nameMatcher, within } from '../paths.ts';
+import { gitCall } from '../programs/git.ts';
+import type { Scene } from '../scene.ts';
+import { byProgram, startsWith } from '../shell/options.ts';
+
+const SAMPLE = /(^|[._-])(examples?|samples?|templates?|tmpl|tpl|dist|defaults|schema|pub|public)($|[._-])/;
+const SOURCE = /\.([cm]?[jt]sx?|py|rb|go|rs|md)$/;
+const FIXTURE = /\/(_*fixtures_*|testdata|node_modules)\//;
+const ENV_FILE = /^\.env($|[._-])|\.env$|^\.envrc$|^\.dev\.vars$/;
+const KEY_FILE = /^id_(rsa|dsa|ecdsa|ed25519)|\.(key|p8|p12|pfx|ppk|jks|keystore)$|^ssh_host_\w+_key$/;
+const CERTIFICATE = /(^|[._-])(ca|cacert|certs?|certificates?|crt|csr|(full)?chain|bundle|pubkey)[._-]/;
+const CREDENTIAL_FILE =
+  /^([._]netrc|\.git-credentials|\.pgpass|\.pypirc|\.?credentials\.json|application_default_credentials\.json|(service[-_]?account|client_secret).*\.json)$/;
+const CREDENTIAL_FOLDER = /\/\.(ssh|aws|azure|gnupg|kube|oci|config\/(gcloud|gh|glab-cli|doctl))(\/|$)/;
+const HARMLESS = /\/\.ssh\/(known_hosts|config|authorized_keys)$|\.pub$|\/\.aws\/config$/;
+const IN_HOME =
+  /^\.(npmrc|yarnrc\.yml|my\.cnf|vault-token|s3cfg|boto|claude\.json|docker(\/config\.json)?|(cargo|gem|terraform\.d)\/credentials.*|m2\/settings\.xml)$/;
+const SYSTEM = /^\/(etc\/(g?shadow|ssl\/private.*)|proc\/[^/]+\/environ|(var\/)?run\/secrets.*)$/;
+/** What a glob is tried against, so that `.env*` is denied wherever it is run. */
+const TYPICAL = ['.env', '.env.local', '.env.production', 'id_rsa', 'id_ed25519'];
+
+function isSecretName(name: string): boolean {
+  if (SAMPLE.test(name) || SOURCE.test(name)) return false;
+  if (name.endsWith('.pem')) return /key|priv/.test(name) || !CERTIFICATE.test(name);
+  if (ENV_FILE.test(name) || KEY_FILE.test(name) || CREDENTIAL_FILE.test(name)) return true;
+  return isGlob(name) && /^(\.|id_|\*\.?env)/.test(name) && TYPICAL.some((typical) => nameMatcher(name)(typical));
+}
+
+export function isSecret(path: string, { home, root }: Scene): boolean {
+  const slashed = `/${below('', path)}`.toLowerCase();
+  const inProject = within(root, path) && `/${below(root, path)}`;
+  if (HARMLESS.test(slashed) || (inProject && FIXTURE.test(inProject))) return false;
+  if (CREDENTIAL_FOLDER.test(inProject || slashed) || SYSTEM.test(slashed)) return !SAMPLE.test(basename(slashed));
+  if (within(home, path) && IN_HOME.test(below(home, path))) return true;
+  // A Python environment is often a folder called .env.
+  return isSecretName(basename(slashed)) && !path.endsWith(sep) && !isFolder(path);
+}
+
+function readsSecret({ how, path, named }: Touch, scene: Scene): string | false {
+  const secret = how === 'read' && [path, named].find((each) => isSecret(each, scene));
+  return secret ? `${secret} holds secrets, and reading it would put them in this conversation.` : false;
+}
+
+const TOKEN_PRINTERS = byProgram({
+  gh: 'auth token,auth status -t,auth status --show-token',
+  gcloud: 'auth print-access-token,auth print-identity-token,auth application-default print-access-token',
+  aws: 'configure export-credentials,configure get aws_secret_access_key,sts get-session-token',
+  az: 'account get-access-token',
+  kubectl: 'config view --raw',
+  security: 'find-generic-password,find-internet-password,dump-keychain',
+  gpg: '--export-secret-keys,--armor --export-secret-keys,-a --export-secret-keys',
+});
+
+function printsToken(run: Run): boolean {
+  const verbs = TOKEN_PRINTERS.get(run.name);
+  return verbs ? startsWith(run.args, verbs) : gitCall(run).verb === 'credential';
+}
+
+export const SECRET_GUARDS: Guard[] = [
+  {
+    id: 'files',
+    group: 'secrets',
+    denies:
+      'reading, searching or copying private keys, cloud credentials and `.env` files. Examples, samples, test fixtures and public keys are fine, and so is a program that loads one',
+    instead: 'Read the example file, or let the program load it, as with `--env-file` or `source`.',
+    touch: readsSecret,
+  },
+  {
+    id: 'tokens',
+    group: 'secrets',
+    denies: 'printing a stored token: `gh auth token`, `git credential` and the cloud tools’ equivalents',
+    instead: 'Let the tool use its own login, or ask a question.',
+    run: (run) => printsToken(run) && `This \`${run.name}\` call prints a credential.`,
+  },
+];

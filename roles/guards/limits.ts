@@ -1,0 +1,8 @@
+/** Past any of these, a shell command is denied unread. */
+export const LIMITS = {
+  characters: 500_000,
+  depth: 64,
+  /** Commands and words, with loops unrolled and functions followed. */
+  steps: 20_000,
+  paths: 2000,
+};

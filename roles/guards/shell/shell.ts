@@ -1,0 +1,15 @@
+import { field, type Run, type ToolCall, Unreadable } from '../deeds.ts';
+import { LIMITS } from '../limits.ts';
+import type { Scene } from '../scene.ts';
+import { fromPowerShell } from './powershell.ts';
+import { readShell } from './reader.ts';
+
+export { usesOf } from '../programs/uses.ts';
+
+/** The programs that a shell tool's call could start. Throws an Unreadable. */
+export function runsOf(call: ToolCall, { agent, home, temps: [temp = ''] }: Scene): Run[] {
+  const source = field(call, 'command') ?? '';
+  if (source.length > LIMITS.characters) throw new Unreadable(`It is longer than ${LIMITS.characters} characters.`);
+  const env = { HOME: home, TMPDIR: temp, QUINTET_AGENT: agent, CLAUDECODE: '1' };
+  return readShell(call.tool === 'PowerShell' ? fromPowerShell(source) : source, call.cwd, env);
+}
