@@ -26,7 +26,9 @@ export function usesOfTool(call: ToolCall, { home }: Scene): Use[] {
   const given = field(call, 'file_path') ?? field(call, 'notebook_path') ?? field(call, 'path') ?? '.';
   const path = given.replace(/^~(?=$|[\\/])/, () => home);
   const globs = field(call, 'glob')?.split(/\s+/) ?? [];
-  const picked = globs.filter((glob) => !glob.startsWith('!')).map((glob) => `${path}/${glob.split('/').at(-1)}`);
+  const picked = globs
+    .filter((glob) => !glob.startsWith('!') && !/(^|\/)\*+$/.test(glob))
+    .map((glob) => `${path}/${glob.split('/').at(-1)}`);
   return [path, ...picked].map((each) => ({ how, path: each }));
 }
 

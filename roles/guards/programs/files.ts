@@ -22,7 +22,9 @@ function searches(valued: string, scriptFlags: string, inPlace: (args: string[])
     const files = given.operands.slice(given.has(scriptFlags) ? 0 : 1);
     if (inPlace(args)) return each('write', files);
     const picked = given.values('--include -g --glob').filter((glob) => !glob.startsWith('!'));
-    return given.has('--files') ? [] : each('read', [...files, ...picked]);
+    // Searching `*` is searching its folder, where a secret may happen to lie.
+    const searched = files.map((file) => file.replace(/(^|\/)\*$/, '$1.'));
+    return given.has('--files') ? [] : each('read', [...searched, ...picked]);
   };
 }
 
