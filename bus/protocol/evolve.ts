@@ -2,6 +2,7 @@ import { roleOf } from './address.ts';
 import { messageFor } from './catalogue.ts';
 import { type Line, timeOf } from './line.ts';
 import { markSeen } from './notices.ts';
+import { keepSlots } from './slots.ts';
 import type { State } from './state.ts';
 
 /**
@@ -22,5 +23,6 @@ export function evolve(state: State, line: Line): State {
     for (const pair of Object.keys(state.chatter)) if (pair.includes(agent.role)) delete state.chatter[pair];
   }
   if (line.from === 'human') state.chatter = {};
+  keepSlots(state, line);
   return state;
 }

@@ -86,7 +86,20 @@ export function finish(
   dropQuestions(state, id, line);
   state.troubles = state.troubles.filter((trouble) => trouble.story !== id);
   delete state.stories[id];
-  state.finished[id] = { id, title, name, branch, firstSeq, createdAt, usage, finishedAt: timeOf(line), ...end };
+  const { points, dependsOn, sprint, stackedOn } = story;
+  const place = { points, dependsOn, sprint, stackedOn };
+  state.finished[id] = {
+    id,
+    title,
+    name,
+    branch,
+    firstSeq,
+    createdAt,
+    usage,
+    ...place,
+    finishedAt: timeOf(line),
+    ...end,
+  };
   state.errands.push(newDuty('tidy', line, { story: id }));
 }
 

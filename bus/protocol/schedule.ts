@@ -1,41 +1,15 @@
 import { isRole, seatOf, TITLES } from './address.ts';
 import { allDuties, claimOf, DUTIES, storyOf } from './duties.ts';
+import { type Hold, ownHold } from './holds.ts';
 import { noticesFor } from './notices.ts';
-import { type Duty, lookUp, type State } from './state.ts';
+import { ranked, remainingPath, slotHold } from './slots.ts';
+import type { Duty, State } from './state.ts';
 import type { Stage, Story } from './story.ts';
 
-/** Why an addressed duty is not due yet. `what` completes "waits for …"; `next` is the command that lifts it. */
-export interface Hold {
-  kind: 'parked' | 'backlog' | 'dependency' | 'question' | 'pause' | 'afk';
-  what: string;
-  next?: string;
-}
-
-function dependencyHold(state: State, story: Story): Hold | undefined {
-  const parent = story.dependsOn.find((id) => lookUp(state.finished, id)?.stage !== 'merged');
-  if (parent === undefined) return undefined;
-  const kind = 'dependency';
-  if (lookUp(state.finished, parent)) {
-    const next = `quintet story revise ${story.id} --depends-on ""`;
-    return { kind, what: `story ${parent}, which was cancelled`, next };
-  }
-  if (lookUp(state.stories, parent)?.parked) {
-    return { kind, what: `story ${parent}, which is parked`, next: `quintet story resume ${parent}` };
-  }
-  return { kind, what: `story ${parent} to merge` };
-}
+export type { Hold };
 
 export function storyHold(state: State, story: Story): Hold | undefined {
-  const { id } = story;
-  if (story.parked) return { kind: 'parked', what: 'the person to resume it', next: `quintet story resume ${id}` };
-  if (story.backlog)
-    return { kind: 'backlog', what: 'its release from the backlog', next: `quintet story release ${id}` };
-  const question = state.questions.find(({ stories }) => stories.includes(id));
-  if (question) {
-    const what = `the ${TITLES[question.owedBy]} to answer ${question.id}`;
-    return { kind: 'question', what, next: `quintet answer ${question.id} TEXT` };
-  }
-  return dependencyHold(state, story);
+  return ownHold(state, story) ?? slotHold(state, story);
 }
 
 /** What stops every model from being woken. The clerk and the person carry on. */
@@ -57,7 +31,7 @@ export function stageOf(state: State, story: Story): Stage {
   const hold = storyHold(state, story)?.kind;
   if (hold === 'parked' || hold === 'backlog') return hold;
   const duty = DUTIES[story.duty.kind];
-  return hold === 'dependency' || !('stage' in duty) ? 'waiting' : duty.stage;
+  return hold === 'dependency' || hold === 'slot' || !('stage' in duty) ? 'waiting' : duty.stage;
 }
 
 /** Completes "waits for …" for any open story. */
@@ -83,14 +57,12 @@ export function dutiesFor(state: State, who: string): Duty[] {
       story?.priority ?? 0,
       STEPS.indexOf(duty.kind),
       Number(story?.developer === who),
+      story ? remainingPath(state, story) : 0,
       -duty.seq,
     ];
   };
-  return allDuties(state)
-    .filter((duty) => duty.owedBy === seat && (!duty.claim || duty === held) && !holdOn(state, duty))
-    .map((duty) => ({ duty, rank: rank(duty) }))
-    .sort((a, b) => b.rank.map((value, at) => value - (a.rank[at] ?? 0)).find((gap) => gap !== 0) ?? 0)
-    .map(({ duty }) => duty);
+  const due = (duty: Duty): boolean => duty.owedBy === seat && (!duty.claim || duty === held) && !holdOn(state, duty);
+  return ranked(allDuties(state).filter(due), rank);
 }
 
 export function noticesAreDue(state: State, who: string): boolean {

@@ -4,6 +4,7 @@ import type { DutyKind } from './duties.ts';
 import { BadInput, refuse } from './errors.ts';
 import { normalStoryId } from './line.ts';
 import type { PresenceMark, TurnUsage } from './records.ts';
+import type { Sprint } from './sprint.ts';
 import type { FinishedStory, Story, StorySummary } from './story.ts';
 
 export interface Duty {
@@ -77,6 +78,7 @@ export interface State {
   finished: Record<string, FinishedStory>;
   /** The story that each file, issue or finding was filed as. */
   sources: Record<string, string>;
+  sprints: Record<string, Sprint>;
   /** Duties that are not a story's own step. */
   errands: Duty[];
   /** The `seq` of each unseen notice, by address. Their texts stay in the log. */
@@ -106,6 +108,7 @@ export function initialState(): State {
     stories: {},
     finished: {},
     sources: {},
+    sprints: {},
     errands: [],
     notices: {},
     agents: {},

@@ -33,6 +33,11 @@ export interface StorySummary {
   /** The line that created it, from which its history can be read. */
   firstSeq: number;
   createdAt: number;
+  points?: number;
+  dependsOn: string[];
+  sprint?: string;
+  /** The parent whose verified commit it may start from, without waiting for the merge. */
+  stackedOn?: string;
   usage: Usage;
 }
 
@@ -74,9 +79,7 @@ export interface Story extends StorySummary {
   body: string;
   acceptance: string[];
   lane: 'full' | 'tiny';
-  points?: number;
   priority: number;
-  dependsOn: string[];
   scope: string[];
   revision: number;
   backlog: boolean;
@@ -84,6 +87,12 @@ export interface Story extends StorySummary {
   duty: Duty;
   /** The developer who last held it; set from the first claim on. */
   developer?: string;
+  /** When it was first claimed. */
+  startedAt?: number;
+  /** The commit of `stackedOn` that it is built on, until it has been moved off that parent. */
+  footing?: string;
+  /** A restack that is left to the developer. */
+  rebase?: { from: string; onto: string; reason: string };
   plan?: string;
   submitted?: Submission;
   /** The approvals of `submitted`. Anything that voids a verdict removes it. */

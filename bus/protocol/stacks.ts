@@ -1,0 +1,43 @@
+import { ancestors } from './graph.ts';
+import { integrationOf, landsByItself } from './sprint.ts';
+import { lookUp, type State } from './state.ts';
+import { type Story, verifiedCommit } from './story.ts';
+
+/** Whether a parent's branch holds the work of everything else that the child depends on. */
+function holdsAll(state: State, parent: Story, child: Story): boolean {
+  const others = child.dependsOn.filter((id) => id !== parent.id);
+  if (others.length === 0) return true;
+  const inherited = ancestors(parent.id, (id) => (state.stories[id] ?? state.finished[id])?.dependsOn);
+  return others.every((id) => {
+    const other = lookUp(state.finished, id);
+    const mergedFirst = other?.stage === 'merged' && !parent.stackedOn && other.finishedAt < (parent.startedAt ?? 0);
+    return mergedFirst || inherited.has(id);
+  });
+}
+
+/** The open parent that a story stands on, or could start on now. */
+export function stackParent(state: State, story: Story): Story | undefined {
+  const parents = story.dependsOn.flatMap((id) => lookUp(state.stories, id) ?? []);
+  if (story.startedAt !== undefined) return parents.find(({ id }) => story.footing && id === story.stackedOn);
+  return parents.find(
+    (parent) =>
+      (story.stackedOn === parent.id || (state.afk?.stack && !landsByItself(state, parent))) &&
+      verifiedCommit(parent) !== undefined &&
+      integrationOf(state, parent) === integrationOf(state, story) &&
+      restackOf(state, parent) === undefined &&
+      holdsAll(state, parent, story),
+  );
+}
+
+/**
+ * The move that a stacked story is due: from its footing `onto` its parent's new verified commit, or, with no `onto`,
+ * to the branch that it merges into. It waits while someone is working on the story.
+ */
+export function restackOf(state: State, story: Story): { from: string; onto?: string } | undefined {
+  const { footing: from, stackedOn = '' } = story;
+  if (from === undefined || story.duty.claim) return undefined;
+  if (!story.dependsOn.includes(stackedOn) || state.finished[stackedOn]?.stage === 'merged') return { from };
+  const parent = state.stories[stackedOn];
+  const onto = parent && verifiedCommit(parent);
+  return onto === undefined || onto === from ? undefined : { from, onto };
+}

@@ -1,0 +1,63 @@
+import { criticalPath, type GraphNode, waves } from '../protocol/graph.ts';
+import { stageOf, waitsFor } from '../protocol/schedule.ts';
+import { costOf, type Sprint, storiesIn } from '../protocol/sprint.ts';
+import type { State } from '../protocol/state.ts';
+import type { Stage } from '../protocol/story.ts';
+
+export interface Shape {
+  /** Ids in layers: each depends only on earlier ones. */
+  waves: string[][];
+  criticalPath: string[];
+  points: number;
+}
+
+export interface SprintStory extends GraphNode {
+  /** Its id in the manifest. */
+  item: string;
+  title: string;
+  stage: Stage;
+  stackedOn?: string;
+  /** Completes "waits for …". */
+  waitsFor?: string;
+}
+
+export interface SprintView extends Shape, Pick<Sprint, 'id' | 'goal' | 'limit' | 'integration' | 'budget' | 'pull'> {
+  status: 'active' | 'paused' | 'stopping' | 'complete' | 'aborted';
+  stopped?: string;
+  stories: SprintStory[];
+  cost: number;
+}
+
+export function shapeOf(nodes: readonly GraphNode[]): Shape {
+  return {
+    waves: waves(nodes).map((wave) => wave.map(({ id }) => id)),
+    criticalPath: criticalPath(nodes).map(({ id }) => id),
+    points: nodes.reduce((sum, { points = 0 }) => sum + points, 0),
+  };
+}
+
+function statusOf({ aborted, endedAt, stopped, pausedAt }: Sprint): SprintView['status'] {
+  if (endedAt !== undefined) return aborted ? 'aborted' : 'complete';
+  if (stopped) return 'stopping';
+  return pausedAt === undefined ? 'active' : 'paused';
+}
+
+export function sprintView(state: State, sprint: Sprint): SprintView {
+  const items = new Map(sprint.items.map(({ story, item }) => [story, item]));
+  const stories = storiesIn(state, sprint).map((story): SprintStory => {
+    const { id, title, dependsOn, points, stackedOn } = story;
+    const now =
+      'stage' in story ? { stage: story.stage } : { stage: stageOf(state, story), waitsFor: waitsFor(state, story) };
+    return { id, item: items.get(id) ?? id, title, dependsOn, points, stackedOn, ...now };
+  });
+  const { id, goal, limit, integration, budget, pull, stopped } = sprint;
+  const terms = { id, goal, limit, integration, budget, pull, stopped };
+  return { ...terms, status: statusOf(sprint), stories, cost: costOf(state, sprint), ...shapeOf(stories) };
+}
+
+/** Every sprint, the oldest first. */
+export function sprintViews(state: State): SprintView[] {
+  return Object.values(state.sprints)
+    .sort((a, b) => a.firstSeq - b.firstSeq)
+    .map((sprint) => sprintView(state, sprint));
+}
