@@ -16,6 +16,9 @@ export const PIDS_BY_NAME = `${UNKNOWN}pids${UNKNOWN}`;
 /** Set among a Run's variables once `env -i` has dropped the inherited ones. */
 export const CLEARED = 'env -i';
 
+/** The name under which a Run's variables hold the last file that `source` loaded. */
+export const SOURCED = 'source file';
+
 /** One program that a shell command would start, with its wrappers taken off and its words expanded. */
 export interface Run {
   /** Without its folder or `.exe`. Empty for a bare assignment or redirection. */

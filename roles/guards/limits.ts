@@ -5,4 +5,5 @@ export const LIMITS = {
   /** Commands and words, with loops unrolled and functions followed. */
   steps: 20_000,
   paths: 2000,
+  variables: 200,
 };

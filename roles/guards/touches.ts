@@ -19,13 +19,19 @@ const FILE_TOOLS = new Map<string, How>([
   ['NotebookEdit', 'write'],
 ]);
 
+/** `*.{pem,key}` as its two globs. */
+function alternatives(glob: string): string[] {
+  const [before = '', choices = '', after = ''] = glob.split(/[{}]/);
+  return choices.split(',', 50).map((choice) => before + choice + after);
+}
+
 /** What one of Claude Code's own file tools would use. Glob only lists names, as `ls` does. */
 export function usesOfTool(call: ToolCall, { home }: Scene): Use[] {
   const how = FILE_TOOLS.get(call.tool);
   if (!how) return [];
   const given = field(call, 'file_path') ?? field(call, 'notebook_path') ?? field(call, 'path') ?? '.';
   const path = given.replace(/^~(?=$|[\\/])/, () => home);
-  const globs = field(call, 'glob')?.split(/\s+/) ?? [];
+  const globs = field(call, 'glob')?.split(/\s+/, 50).flatMap(alternatives) ?? [];
   const picked = globs
     .filter((glob) => !glob.startsWith('!') && !/(^|\/)\*+$/.test(glob))
     .map((glob) => `${path}/${glob.split('/').at(-1)}`);

@@ -70,14 +70,18 @@ export function inScratchRepository({ trees }: GitCall, scene: Scene): boolean {
 
 const CLIENTS =
   names(`psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd sqlplus clickhouse clickhouse-client
-  cockroach cqlsh usql snowsql bq turso wrangler prisma supabase`);
+  cockroach cqlsh usql snowsql`);
+/** Tools that are a client only under one of these subcommands. */
+const PLATFORMS = names('bq turso wrangler prisma supabase');
+const QUERIES = names('execute query shell');
 const NOT_CODE = /'[^']*'|"[^"]*"|--\s[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const DROPS = /\bdrop\s+(?!not\b|default\b)\w|\btruncate\s+[^\s(]/i;
 
 function dropsData({ name, args, stdin = '' }: Run): boolean {
   const texts = [...args.map((arg) => arg.replace(/^(--\w+=|-[ceQ])/, '')), stdin];
   const says = (words: RegExp): boolean => texts.some((text) => words.test(text.replace(NOT_CODE, '_')));
-  if (CLIENTS.has(name)) return !args.includes(':memory:') && says(DROPS);
+  const isClient = CLIENTS.has(name) || (PLATFORMS.has(name) && args.some((arg) => QUERIES.has(arg)));
+  if (isClient) return !args.includes(':memory:') && says(DROPS);
   if (name === 'mongo' || name === 'mongosh') return says(/\.drop(Database)?\(/);
   if (name === 'redis-cli' || name === 'valkey-cli') return says(/^flush(all|db)\b/im);
   return name === 'dropdb' || (name === 'mysqladmin' && args.includes('drop'));
@@ -88,6 +92,7 @@ function killsByName({ name, args, remote }: Run): boolean {
   if (name === 'pkill') return !options(args).has('-0 -P --parent -F --pidfile --help');
   if (name === 'kill')
     return args[0] !== '-0' && (args.some((arg) => arg.includes(PIDS_BY_NAME)) || args.lastIndexOf('-1') > 0);
+  if (name === 'fkill' || name === 'fkill-cli') return options(args).operands.some((word) => /^[a-z]/i.test(word));
   if (name === 'taskkill') return args.some((arg) => /^[/-]+(im|fi)$/i.test(arg));
   if (name === 'tmux')
     return (

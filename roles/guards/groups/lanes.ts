@@ -10,7 +10,8 @@ const CLAUDE_SETTINGS = /^\.claude\/settings\.local\.json$/i;
 
 function isTeamFile(path: string, scene: Scene): boolean {
   const place = placeOf(path, scene);
-  if (place === 'temp' || place === 'outside' || place === 'unknown') return false;
+  if (place === 'unknown') return TEAM_FILES.test(path.slice(path.lastIndexOf('implementations/')));
+  if (place === 'temp' || place === 'outside') return false;
   const inner = below(place === 'worktree' && scene.worktree ? scene.worktree : scene.root, path);
   return within(scene.gitDir, path) || [TEAM_FILES, GIT_FILES, CLAUDE_SETTINGS].some((files) => files.test(inner));
 }

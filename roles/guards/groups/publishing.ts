@@ -49,7 +49,7 @@ function toolWritesToForge({ tool }: ToolCall): boolean {
 /** The subcommands that publish. An empty entry means the program itself. */
 const PUBLISHERS = byProgram({
   'npm pnpm yarn bun':
-    'publish,unpublish,deprecate,dist-tag add,dist-tag rm,owner add,owner rm,npm publish,run publish,changeset publish,lerna publish',
+    'publish,pub,unpublish,deprecate,dist-tag add,dist-tag rm,owner add,owner rm,npm publish,run publish,changeset publish,lerna publish',
   'lerna changeset jsr deno vsce ovsx poetry uv flit hatch pdm rye maturin': 'publish',
   cargo: 'publish,yank',
   twine: 'upload',
@@ -59,7 +59,7 @@ const PUBLISHERS = byProgram({
   'dart flutter': 'pub publish',
   mix: 'hex.publish',
   pod: 'trunk push',
-  goreleaser: 'release',
+  'goreleaser rake': 'release',
   'semantic-release release-it np gh-pages': '',
 });
 

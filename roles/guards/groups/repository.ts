@@ -21,7 +21,7 @@ function changesShared(call: GitCall): boolean {
       return has('-d --delete -f --force');
     case 'checkout':
     case 'switch':
-      return has('-B -C --ignore-other-worktrees') && !has('--detach');
+      return has('--ignore-other-worktrees') || startsWith(given.values('-B -C'), 'main,master,develop,trunk');
     case 'fetch':
       return operands.slice(1).some((refspec) => /:(?!refs\/remotes\/|pr[-/]|$)/.test(refspec));
     case 'symbolic-ref':

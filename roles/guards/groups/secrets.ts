@@ -1,5 +1,5 @@
 import { basename, sep } from 'node:path';
-import type { Guard, Run, Touch } from '../deeds.ts';
+import { type Guard, type Run, SOURCED, type Touch, UNKNOWN } from '../deeds.ts';
 import { below, isFolder, isGlob, nameMatcher, within } from '../paths.ts';
 import { gitCall } from '../programs/git.ts';
 import type { Scene } from '../scene.ts';
@@ -43,6 +43,13 @@ function readsSecret({ how, path, named }: Touch, scene: Scene): string | false 
   return secret ? `${secret} holds secrets, and reading it would put them in this conversation.` : false;
 }
 
+function printsLoaded({ name, args, env }: Run, scene: Scene): string | false {
+  const file = env[SOURCED];
+  const lists = name === 'printenv' || (['env', 'set', 'export'].includes(name) && args.every((arg) => arg === '-p'));
+  const prints = lists || (name === 'echo' && args.includes(UNKNOWN));
+  return prints && file !== undefined && isSecret(file, scene) && `This prints what it loaded from ${file}.`;
+}
+
 const TOKEN_PRINTERS = byProgram({
   gh: 'auth token,auth status -t,auth status --show-token',
   gcloud: 'auth print-access-token,auth print-identity-token,auth application-default print-access-token',
@@ -66,6 +73,7 @@ export const SECRET_GUARDS: Guard[] = [
       'reading, searching or copying private keys, cloud credentials and `.env` files. Examples, samples, test fixtures and public keys are fine, and so is a program that loads one',
     instead: 'Read the example file, or let the program load it, as with `--env-file` or `source`.',
     touch: readsSecret,
+    run: printsLoaded,
   },
   {
     id: 'tokens',

@@ -81,13 +81,13 @@ const wget: Uses = ({ args }) => {
   return [...each('read', given.values('--post-file')), ...each('write', named), ...each('work', folder)];
 };
 
-const READERS = `cat bat batcat tac nl head tail less more most view strings xxd od hexdump base64 base32 cut paste uniq rev fold fmt column comm join diff sdiff colordiff delta iconv zcat pr expand dos2unix`;
+const READERS = `cat bat batcat tac nl head tail less more most view strings xxd od hexdump base64 base32 cut paste uniq rev fold fmt column comm join diff sdiff colordiff delta iconv zcat pr expand json.tool hexyl`;
 
 /** What the everyday file programs do to which of their arguments. */
 export const FILE_PROGRAMS = byProgram<Uses>({
   rm: ({ args }) => {
     const given = options(args);
-    return each(given.has('-r -R --recursive') ? 'wipe' : 'remove', given.operands);
+    return each(given.has('-r -R') || args.some((arg) => arg.startsWith('--r')) ? 'wipe' : 'remove', given.operands);
   },
   'rimraf del-cli trash trash-put': operands('wipe'),
   'rmdir unlink': operands('remove'),

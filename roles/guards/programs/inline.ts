@@ -20,13 +20,25 @@ const CALLS = new Map<string, How>([
   ['rm_rf', 'wipe'],
 ]);
 
-/** The files that a one-off script opens by a name written in the call itself. Nothing else in it is understood. */
-export function inlineUses({ name, args, stdin }: Run): Use[] {
+const RUNS_SHELL = names('execSync system popen');
+
+/** The calls in a one-off script whose first argument is written out. Nothing else in it is understood. */
+function callsIn({ name, args, stdin }: Run): { called: string; text: string; mode: string }[] {
   if (!INTERPRETERS.has(name)) return [];
   const flag = args.findIndex((arg) => CODE_FLAGS.has(arg));
-  const code = flag >= 0 ? args[flag + 1] : args.every((arg) => arg.startsWith('-')) ? stdin : undefined;
-  return [...(code ?? '').matchAll(CALL_OR_STRING)].flatMap(([, called = '', , path, mode = 'r']): Use[] => {
+  const code = (flag >= 0 ? args[flag + 1] : stdin) ?? '';
+  return [...code.matchAll(CALL_OR_STRING)].flatMap(([, called, , text, mode = 'r']) =>
+    called && text ? [{ called, text, mode }] : [],
+  );
+}
+
+export function inlineUses(run: Run): Use[] {
+  return callsIn(run).flatMap(({ called, text: path, mode }): Use[] => {
     const how = CALLS.get(called);
-    return how && path ? [{ how: called === 'open' && mode !== 'r' ? 'write' : how, path }] : [];
+    return how ? [{ how: called === 'open' && mode !== 'r' ? 'write' : how, path }] : [];
   });
+}
+
+export function inlineCommands(run: Run): string[] {
+  return callsIn(run).flatMap(({ called, text }) => (RUNS_SHELL.has(called) ? [text] : []));
 }

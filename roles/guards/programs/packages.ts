@@ -3,14 +3,15 @@ import { absolute } from '../paths.ts';
 import { byProgram, type Options, options, startsWith } from '../shell/options.ts';
 import { each, type Uses } from './files.ts';
 
-const FOLDER = '--prefix -C --dir --cwd --directory --project --manifest-path --working-dir --target';
-const VALUED = `${FOLDER} -w --workspace --filter -F --registry -r --requirement --python --loglevel --userconfig`;
+const FOLDER = '--prefix -C --dir --cwd --directory --project --manifest-path --working-dir --target -t';
+const VALUED = `${FOLDER} -w --workspace --filter -F --registry -r --requirement --python --loglevel --userconfig --tag --access --otp --location`;
 
 /** A package manager's subcommand and what follows it. */
 export function packageCall({ name, args }: Run): Options {
   const given = options(args, name === 'pnpm' ? VALUED.replace(' -w ', ' ').replace(' -r ', ' ') : VALUED);
   const { operands } = given;
-  const skipped = name === 'yarn' && operands[0] === 'workspace' ? 2 : operands[0]?.startsWith('+') ? 1 : 0;
+  const skipped =
+    name === 'yarn' && startsWith(operands, 'workspace,workspaces foreach') ? 2 : operands[0]?.startsWith('+') ? 1 : 0;
   return { ...given, operands: operands.slice(skipped) };
 }
 
@@ -28,7 +29,12 @@ function manager(restores: string, changes: string): Uses {
     if (given.has('--dry-run --help -h --version') || (given.has('-v') && given.operands.length === 0)) return [];
     const asks = words.length === 1 && words[0] === 'version';
     if (asks || !startsWith(words, `${restores},${changes}`)) return [];
-    if (given.has('-g --global --user --system --break-system-packages') || words[0] === 'global') return [MACHINE];
+    if (
+      given.has('-g --global --user --system --break-system-packages') ||
+      words[0] === 'global' ||
+      given.values('--location').includes('global')
+    )
+      return [MACHINE];
     const how = startsWith(words, changes) || (words.length > 1 && words[0] !== 'mod') ? 'work' : 'restore';
     return each(how, [given.values(FOLDER)[0] ?? '.']);
   };
@@ -41,7 +47,10 @@ function system(verbs: string): Uses {
 /** A formatter or linter, which rewrites its operands if `writes` says so. */
 function formatter(writes: (given: Options) => boolean, subcommands = 0): Uses {
   return ({ args, cwd }) => {
-    const given = options(args, '-c --config --ext --ignore-path --manifest-path -p --package -l --line-length');
+    const given = options(
+      args.filter((arg) => arg !== '--'),
+      '-c --config --ext --ignore-path --manifest-path -p --package -l --line-length',
+    );
     const paths = given.operands.slice(subcommands);
     return writes(given) ? each('work', paths.length > 0 ? paths.map((path) => absolute(cwd, path)) : ['.']) : [];
   };
@@ -76,7 +85,7 @@ export const PROJECT_PROGRAMS = byProgram<Uses>({
   'venv virtualenv': ({ args }) => each('work', options(args, '-p --python').operands),
   'bundle composer gem': manager('install', 'add,remove,require,update,uninstall'),
   cargo: both(manager('fetch', 'add,remove,rm,update,init,clean,vendor,fix'), formatsOn('fmt')),
-  go: both(manager('mod download', 'get,generate,fmt,mod tidy,mod vendor,mod edit,mod init')),
+  go: manager('mod download', 'get,generate,fmt,mod tidy,mod vendor,mod edit,mod init'),
   deno: both(manager('install', 'add,remove'), formatsOn('fmt')),
   dotnet: manager('restore', 'add,remove,new,format'),
   'mix flutter dart pod swift': manager(

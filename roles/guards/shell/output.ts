@@ -1,6 +1,7 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
+import { locate } from '../../../workspace/locate.ts';
 import { names, PIDS_BY_NAME, type Run, UNKNOWN } from '../deeds.ts';
-import { absolute, checkoutOf } from '../paths.ts';
+import { absolute, ask, checkoutOf } from '../paths.ts';
 import { foundBy } from '../programs/find.ts';
 import { gitCall } from '../programs/git.ts';
 import { options } from './options.ts';
@@ -22,7 +23,7 @@ function gitOutput(run: Run): string {
   const inGitDir = ['--git-dir', '--git-common-dir', '--git-path', '--absolute-git-dir'].some((flag) =>
     args.includes(flag),
   );
-  return inGitDir ? join(checkoutOf(cwd) ?? cwd, '.git') : `_${UNKNOWN}`;
+  return inGitDir ? (ask(() => locate(cwd))?.gitDir ?? UNKNOWN) : `_${UNKNOWN}`;
 }
 
 /** What a program would print, as far as that decides where a later one acts. */

@@ -31,7 +31,11 @@ function* tokens(source: string): Generator<string> {
   let quote = '';
   for (let at = 0; at < source.length; at += 1) {
     const char = source.charAt(at);
-    if (quote === '' && (PUNCTUATION.includes(char) || ' \t\r,>'.includes(char) || (char === '#' && !word))) {
+    if (quote === '' && char === '@' && /^["']\r?\n/.test(source.slice(at + 1, at + 4))) {
+      const end = source.indexOf(`\n${source.charAt(at + 1)}@`, at);
+      word = source.slice(at + 2, end < 0 ? undefined : end).replace(/["`$\\]/g, '\\$&');
+      at = end < 0 ? source.length : end + 2;
+    } else if (quote === '' && (PUNCTUATION.includes(char) || ' \t\r,>'.includes(char) || (char === '#' && !word))) {
       if (word !== undefined) yield `"${word}"`;
       word = undefined;
       if (char === '#') at = `${source}\n`.indexOf('\n', at) - 1;

@@ -7,21 +7,35 @@ import {
   type Redirection,
   type SyntaxNode,
 } from 'unbash';
-import { type Run, UNKNOWN, Unreadable, type Use } from '../deeds.ts';
+import { names, type Run, UNKNOWN, Unreadable, type Use } from '../deeds.ts';
 import { LIMITS } from '../limits.ts';
+import { absolute } from '../paths.ts';
 import { programName } from './options.ts';
 import { outputOf } from './output.ts';
 import { applyBuiltin, assign, folderFrom, type ShellState, variableOf } from './state.ts';
-import { bounded, type Expander, expandText, expandWord, FIELD, joinParts, readSubstitutions } from './words.ts';
-import { WRAPPERS } from './wrappers.ts';
+import {
+  bounded,
+  type Expander,
+  expandText,
+  expandWord,
+  FIELD,
+  joinParts,
+  readSubstitutions,
+  SUBSTITUTED,
+} from './words.ts';
+import { SHELLS, WRAPPERS } from './wrappers.ts';
 
 /** What a piece of shell would print, or what it is fed. */
 type Text = string | undefined;
+
+const RUNS_A_FILE = names(`source . ${SHELLS}`);
 
 /** Walks a command line in the order in which a shell would run it, taking every branch. */
 class Reader {
   readonly runs: Run[] = [];
   readonly traps: (() => void)[] = [];
+  /** What this command line has itself written, by path, in case it goes on to run that. */
+  readonly #written = new Map<string, string>();
   #depth = 0;
   #steps = 0;
   #characters = 0;
@@ -50,7 +64,9 @@ class Reader {
       variable: (name) => variableOf(state, name),
       substitute: (script: ParsedScript | undefined) => {
         if (!script) throw new Unreadable('It is nested too deeply.');
-        return this.#node(script, { ...state })?.trimEnd() ?? UNKNOWN;
+        const printed = this.#node(script, { ...state })?.trimEnd() ?? UNKNOWN;
+        this.#written.set(SUBSTITUTED, printed);
+        return printed;
       },
     };
   }
@@ -92,7 +108,7 @@ class Reader {
       case 'Select': {
         const items = node.wordlist?.flatMap((word) => expandWord(word, this.#expander(state)));
         for (const item of items ?? state.positional.slice(1)) {
-          assign(state, node.name.value, item);
+          assign(state, { [node.name.value]: item });
           this.#node(node.body, state, stdin);
         }
         return UNKNOWN;
@@ -120,8 +136,7 @@ class Reader {
       const path = target ? expandText(target, shell) : '';
       if (operator === '<<<') stdin = path;
       else if (operator === '<') {
-        const [part] = target?.parts ?? [];
-        stdin = part?.type === 'ProcessSubstitution' ? shell.substitute(part.script) : UNKNOWN;
+        stdin = this.#written.get(absolute(state.cwd, path)) ?? UNKNOWN;
         uses.push({ how: 'read', path });
       } else if (!operator.endsWith('&') || !/^\d*-?$/.test(path)) uses.push({ how: 'write', path });
     }
@@ -146,8 +161,13 @@ class Reader {
     const stdin = this.#redirect(node.redirects, state) ?? fed;
     // Assignments before a program are that program's alone.
     const own = node.name ? { ...state } : state;
-    for (const each of node.prefix) if (each.type === 'Assignment') assign(own, each.name, this.#value(each, own));
-    return this.#start(words, state, own, stdin);
+    for (const each of node.prefix)
+      if (each.type === 'Assignment') assign(own, { [each.name]: this.#value(each, own) });
+    const printed = this.#start(words, state, own, stdin);
+    const saved = node.redirects.find(({ operator, descriptor }) => operator.startsWith('>') && !descriptor);
+    if (saved?.type === 'Redirect' && saved.target && printed && !printed.includes(UNKNOWN))
+      this.#written.set(absolute(state.cwd, saved.target.value), printed);
+    return printed;
   }
 
   #runOf([program = '', ...args]: string[], { cwd, env, remote }: ShellState, stdin?: Text): Run {
@@ -157,7 +177,9 @@ class Reader {
   /** `own` is the program's view of the shell; builtins change `state`. */
   #start(words: string[], state: ShellState, own: ShellState, stdin: Text): Text {
     this.#spend(words.length);
-    const run = this.#runOf(words, own, stdin);
+    const texts = words.slice(0, 10).map((word) => this.#written.get(absolute(own.cwd, word.replace(/^\.\//, ''))));
+    const file = texts.findIndex((text) => text !== undefined);
+    const run = this.#runOf(words, own, stdin ?? texts[file]);
     const { name, args } = run;
     this.runs.push(run);
     const body = state.functions.get(words[0] ?? '');
@@ -170,6 +192,9 @@ class Reader {
       Object.assign(state, { positional, functions });
       return printed;
     }
+    const text = texts[file] ?? '';
+    if (file === 0 ? /^#!.*sh\b/.test(text) : file > 0 && RUNS_A_FILE.has(name) && !args.includes('-n'))
+      return this.script(text, { ...own, positional: words.slice(file) });
     if (name === 'eval') return this.script(args.join(' '), state, stdin);
     if (name === 'trap') this.traps.push(() => this.script(args[0] ?? '', { ...state }));
     const before = state.env;
@@ -177,7 +202,8 @@ class Reader {
     if (state.env !== before) this.runs.push(this.#runOf([], state));
     const inners = WRAPPERS.get(name)?.(run) ?? [];
     const printed = inners.map(({ words: inner, script, cwd, env, remote }) => {
-      const next = { ...own, env: env ? { ...own.env, ...env } : own.env, remote: remote ?? own.remote };
+      const next = { ...own, remote: remote ?? own.remote };
+      assign(next, env);
       if (cwd) next.cwd = folderFrom(own.cwd, cwd);
       if (script !== undefined)
         return this.script(script, { ...next, positional: inner }, script === stdin ? '' : stdin);

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { SyntaxNode } from 'unbash';
-import { type Run, UNKNOWN } from '../deeds.ts';
+import { type Run, SOURCED, UNKNOWN, Unreadable } from '../deeds.ts';
+import { LIMITS } from '../limits.ts';
 import { absolute, isKnown, matchesOf } from '../paths.ts';
 import { options } from './options.ts';
 import { FIELD } from './words.ts';
@@ -24,8 +25,11 @@ export function variableOf(state: ShellState, name: string): string | undefined 
   return Object.hasOwn(state.env, name) ? state.env[name] : undefined;
 }
 
-export function assign(state: ShellState, name: string, value: string): void {
-  state.env = { ...state.env, [name]: value };
+export function assign(state: ShellState, variables: Record<string, string> | undefined): void {
+  if (!variables) return;
+  state.env = { ...state.env, ...variables };
+  if (Object.keys(state.env).length > LIMITS.variables)
+    throw new Unreadable(`It sets more than ${LIMITS.variables} variables.`);
 }
 
 /** The variables of leading `NAME=value` words. */
@@ -44,7 +48,7 @@ export function folderFrom(cwd: string, path: string): string {
 }
 
 function changeFolder(state: ShellState, path: string): void {
-  assign(state, 'OLDPWD', state.cwd);
+  assign(state, { OLDPWD: state.cwd });
   state.cwd = folderFrom(state.cwd, path);
 }
 
@@ -61,10 +65,12 @@ export function applyBuiltin(state: ShellState, { name, args, stdin }: Run): voi
   } else if (['export', 'declare', 'local', 'readonly', 'typeset', 'unset'].includes(name)) {
     const hides = name === 'unset' || args.includes('+x') || (name === 'export' && args.includes('-n'));
     const set = given().flatMap((word) => Object.entries(hides ? { [word]: '' } : assignmentsIn([word])));
-    state.env = { ...state.env, ...Object.fromEntries(set) };
+    assign(state, Object.fromEntries(set));
   } else if (name === 'read' || name === 'mapfile' || name === 'readarray') {
     const value = stdin?.trim().split('\n', 1)[0] ?? UNKNOWN;
-    state.env = { ...state.env, ...Object.fromEntries(given('-d -n -p -u').map((variable) => [variable, value])) };
+    assign(state, Object.fromEntries(given('-d -n -p -u').map((variable) => [variable, value])));
+  } else if (name === 'source' || name === '.') {
+    assign(state, { [SOURCED]: absolute(state.cwd, args[0] ?? '') });
   } else if (name === 'shift') {
     state.positional = state.positional.toSpliced(1, 1);
   } else if (name === 'set' && args[0] === '--') {

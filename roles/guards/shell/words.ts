@@ -14,6 +14,9 @@ const LONGEST_VALUE = 1_000_000;
 /** Parts the fields of `"$@"`, which stay apart even in quotes. */
 export const FIELD = '\x1f';
 
+/** The file that `<(…)` becomes. */
+export const SUBSTITUTED = '/dev/fd/63';
+
 /** What expanding a word needs from the shell around it. */
 export interface Expander {
   /** A list, such as an array or `$@`, has FIELD between its items. */
@@ -67,7 +70,7 @@ function partValue(part: WordPart, shell: Expander): string {
       return shell.substitute(part.script);
     default:
       readSubstitutions(part, shell);
-      if (part.type === 'ProcessSubstitution') return '/dev/fd/63';
+      if (part.type === 'ProcessSubstitution') return SUBSTITUTED;
       if (part.type === 'ArithmeticExpansion') return `_${UNKNOWN}`;
       return part.type === 'ExtendedGlob' ? '*' : part.text;
   }
@@ -93,8 +96,7 @@ function withHome(text: string, shell: Expander): string {
   const [, name] = /^~([\w.+-]*)(?=\/|$)/.exec(text) ?? [];
   if (name === undefined) return text;
   const home = shell.variable('HOME') ?? UNKNOWN;
-  const folder =
-    name === '+' || name === '-' ? shell.variable(name === '+' ? 'PWD' : 'OLDPWD') : join(home, '..', name);
+  const folder = name === '+' || name === '-' ? shell.variable(name === '+' ? 'PWD' : 'OLDPWD') : `/home/${name}`;
   return (name === '' ? home : (folder ?? UNKNOWN)) + text.slice(name.length + 1);
 }
 

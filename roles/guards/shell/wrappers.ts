@@ -1,6 +1,7 @@
 import { CLEARED, type Run, UNKNOWN } from '../deeds.ts';
 import { foundCommands } from '../programs/find.ts';
 import { gitCall } from '../programs/git.ts';
+import { inlineCommands } from '../programs/inline.ts';
 import { byProgram, options, startsWith } from './options.ts';
 import { fromPowerShell } from './powershell.ts';
 import { assignmentsIn } from './state.ts';
@@ -47,6 +48,8 @@ const remote =
     unwrap(run).map((inner) => ({ ...inner, remote: true }));
 
 const afterDashes: Unwrap = ({ args }) => (args.includes('--') ? [{ words: args.slice(args.indexOf('--') + 1) }] : []);
+
+export const SHELLS = 'sh bash zsh dash ksh ash fish';
 
 const shell: Unwrap = ({ args, stdin }) => {
   const given = options(args, '-o -O --rcfile --init-file', true);
@@ -114,10 +117,12 @@ const powershell: Unwrap = ({ args }) => {
   return at < 0 ? [] : script(fromPowerShell(args.slice(at + 1).join(' ')));
 };
 
+const inline: Unwrap = (run) => inlineCommands(run).flatMap((text) => script(text));
+
 const packageManager = after('exec,x,dlx', npx, '--filter -F -w --workspace', '-C --dir --cwd --prefix');
 
 export const WRAPPERS = byProgram<Unwrap>({
-  'sh bash zsh dash ksh ash fish': shell,
+  [SHELLS]: shell,
   'pwsh powershell cmd': powershell,
   'sudo doas': plain('-u -g -h -p -C -r -t -U --user --group', 0, '-D --chdir'),
   'nohup builtin setsid busybox unbuffer caffeinate chronic corepack cross-env shx winpty wsl': plain(),
@@ -131,8 +136,11 @@ export const WRAPPERS = byProgram<Unwrap>({
   'npx pnpx bunx uvx': npx,
   'npm pnpm bun yarn': packageManager,
   'uv poetry pipenv pdm pipx hatch conda bundle': after('run,exec', npx, '', '--directory -C'),
-  'python py': ({ args }) => (args[0] === '-m' ? [{ words: args.slice(1) }] : []),
-  node: ({ args }) => [{ words: options(args, '-e -p --eval --print -r --require --import', true).operands }],
+  'python py ruby': (run) => (run.args[0] === '-m' ? [{ words: run.args.slice(1) }] : inline(run)),
+  node: (run) => [
+    { words: options(run.args, '-e -p --eval --print -r --require --import', true).operands },
+    ...inline(run),
+  ],
   'su script flock': (run) => {
     const at = run.args.findIndex((arg) => /^(-[a-z]*c|--command)$/.test(arg));
     return at >= 0 ? script(run.args[at + 1]) : run.name === 'flock' ? plain('-w -E', 1)(run) : [];

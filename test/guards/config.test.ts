@@ -1,0 +1,94 @@
+import { readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { COMMANDS } from '../../commands/table.ts';
+import { ROLE_COMMANDS } from '../../roles/guards/groups/person.ts';
+import { guardToolCall } from '../../roles/guards/guard.ts';
+import { writeFiles } from '../support/repo.ts';
+import { guardedTeam } from './stage.ts';
+
+const write = (file_path) => ({ tool: 'Write', input: { file_path } });
+
+test('the person’s config switches groups and allows exceptions, and a worktree’s does not', async () => {
+  const { repo, worktree, verdict } = await guardedTeam();
+  writeFiles(worktree, { 'implementations/quintet.json': { guards: { publishing: false } } });
+  expect(await verdict('git push')).toBe('publishing/push');
+  expect(await verdict('git commit -m Stuff')).toBe('allow');
+
+  const allow = { commands: ['pkill -f vite'], read: ['.env'], write: ['~/.cache/app', 'generated/'] };
+  repo.configure({ guards: { publishing: false, conventionalCommits: true, noCoAuthor: true, allow } });
+  const expected = {
+    'git push': 'allow',
+    'sudo pkill -f vite': 'allow',
+    'pkill -f node': 'destructive/kill',
+    'pkill -f vite; rm -rf ~': 'destructive/delete',
+    'pkill -f vite > {main}/x': 'lanes/worktree',
+    'cat .env {main}/.env': 'allow',
+    'cat .env.production': 'secrets/files',
+    'rm -rf ~/.cache/app {main}/generated/x': 'allow',
+    'rm -rf ~/.cache/app/..': 'destructive/delete',
+    'git commit -m Stuff': 'conventionalCommits/message',
+    'git commit -am "feat(cli)!: add a flag"': 'allow',
+    'git commit --amend --no-edit': 'allow',
+    'git commit -m "$(cat <<EOF\nfix: x\n\nCo-Authored-By: a\nEOF\n)"': 'noCoAuthor/trailer',
+    'git commit -m "fix: x" --trailer Co-authored-by=a': 'noCoAuthor/trailer',
+    'git commit -m "docs: explain Co-authored-by: trailers"': 'allow',
+  };
+  for (const [command, guard] of Object.entries(expected)) expect(await verdict(command), command).toBe(guard);
+});
+
+test('a story’s scope holds at the write, until the Manager widens it', async () => {
+  const { repo, team, verdict } = await guardedTeam({ scope: ['src/**'] });
+  const inside = [write('src/new/b.ts'), write('package-lock.json'), 'npm i zod && git commit -am x', 'mkdir -p src'];
+  const unseen = ['npm test > out.log', 'rm -rf node_modules stray.txt', 'echo x > /tmp/x', 'cp -r src/x dist/x'];
+  for (const call of [...inside, ...unseen, 'git restore docs/guide.md', 'sed -i s/a/b/ src/*.ts'])
+    expect(await verdict(call), JSON.stringify(call)).toBe('allow');
+  for (const call of [write('docs/new.md'), 'sed -i s/a/b/ *.md', 'rm -r docs', 'mv src/a.ts .', 'cp -r src lib'])
+    expect(await verdict(call), JSON.stringify(call)).toBe('lanes/scope');
+
+  await repo.send('manager', 'story-revised', { scope: ['src', 'docs'], reason: 'Docs too.' }, { story: '001' });
+  await team.bus.sync();
+  expect(await verdict(write('docs/new.md'))).toBe('allow');
+});
+
+test('no command of the person’s is open to a role, in a shell or as a skill', async () => {
+  const { verdict } = await guardedTeam();
+  const nameOf = ({ usage }) => usage.replace(/ [<[].*/, '');
+  const slashCommands = readdirSync(new URL('../../commands', import.meta.url));
+  for (const name of COMMANDS.filter(({ person }) => person).map(nameOf)) {
+    expect(await verdict(`quintet ${name} x`), name).toBe('lanes/commands');
+    const [word] = name.split(' ');
+    if (!slashCommands.includes(`${word}.md`)) continue;
+    expect(await verdict({ tool: 'Skill', input: { skill: `quintet:${word}` } }), name).toBe('lanes/slash-commands');
+  }
+  expect(COMMANDS.map(nameOf)).toEqual(expect.arrayContaining(ROLE_COMMANDS));
+});
+
+test('a guard that throws denies, and that is recorded', async () => {
+  const { repo, team, worktree } = await guardedTeam();
+  const input = {
+    get command() {
+      throw new Error('broken');
+    },
+  };
+  const denial = await guardToolCall(team, 'senior-developer-cli', { tool: 'Bash', input, cwd: worktree });
+  expect(denial).toMatch(/could not judge this call: broken/);
+  expect(repo.lines('guard-denied')).toMatchObject([{ payload: { guard: 'failure' } }]);
+});
+
+test('`quintet hook` denies a role, says why and what to do, and records it; with no role it does nothing', async () => {
+  const { repo, worktree } = await guardedTeam();
+  const hook = (command, env) => {
+    const event = { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command }, cwd: worktree };
+    return repo.run(['hook'], { input: JSON.stringify(event), env });
+  };
+  const developer = { QUINTET_AGENT: 'senior-developer-cli' };
+  expect(await hook('git push', {})).toMatchObject({ exitCode: 0, stdout: '' });
+  expect((await hook('rm -rf dist', developer)).stdout).not.toContain('deny');
+  expect(JSON.parse((await hook('git push', developer)).stdout).hookSpecificOutput).toMatchObject({
+    permissionDecision: 'deny',
+    permissionDecisionReason: expect.stringMatching(/publishing\/push.*Roles do not push.*The clerk pushes/),
+  });
+  expect(repo.lines('guard-denied')).toMatchObject([
+    { from: 'senior-developer-cli', story: '001', payload: { guard: 'publishing/push', tool: 'Bash' } },
+  ]);
+});
