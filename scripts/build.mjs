@@ -7,18 +7,20 @@ installIfMissing(root);
 unlinkTemporaryClone(root);
 
 const { bundlePrograms } = await import('./build/programs.mjs');
+const { bundlePage } = await import('./build/page.mjs');
 const { licenceNotices } = await import('./build/licences.mjs');
 const { writeDist } = await import('./build/write.mjs');
 
 // `cli` comes last, since a build is taken to be whole once it is there.
 const entries = { api: 'monitors/api/index.ts', cast: 'scripts/demo/cast.ts', cli: 'commands/main.ts' };
-const programs = await bundlePrograms(root, entries).catch((error) => {
+const [programs, page] = await Promise.all([bundlePrograms(root, entries), bundlePage(root)]).catch((error) => {
   // esbuild has printed its own errors.
   if (error.errors) process.exit(1);
   throw error;
 });
 writeDist(root, programs.id, {
-  'LICENSES.txt': licenceNotices(root, programs.inputs),
+  'LICENSES.txt': licenceNotices(root, [...programs.inputs, ...page.inputs]),
+  ...page.files,
   // Node finds a CommonJS module's named exports by reading its text.
   'index.cjs': "exports.openBus = require('./api.cjs').openBus;\n",
   'index.d.cts': readFileSync(`${root}monitors/api/contract.d.ts`, 'utf8'),

@@ -9,6 +9,14 @@ export const VIEW_COMMANDS: Command[] = [
     load: async () => (await import('../status.ts')).status,
   },
   {
+    usage: 'board',
+    help: 'Serve a live page of the team on this machine, and print its link.',
+    example: 'quintet board --port 4700',
+    options: { '--port <number>': 'by default the last one used, or any that is free' },
+    person: true,
+    load: async () => (await import('../board.ts')).board,
+  },
+  {
     usage: 'why <id>',
     help: 'Show what a story waits for, who owes it and what unblocks it; then its timeline.',
     example: 'quintet why 001',

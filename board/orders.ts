@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { parseInput } from '../bus/protocol/fields.ts';
+import { act } from '../roles/act.ts';
+import { answerAsPerson } from '../roles/answering.ts';
+import type { Team } from '../roles/team.ts';
+
+const Order = z.discriminatedUnion('do', [
+  z.object({ do: z.literal('answer'), id: z.string(), text: z.string() }),
+  z.object({ do: z.literal('merge'), story: z.string(), commit: z.string().regex(/^[0-9a-f]{40,64}$/) }),
+  z.object({ do: z.literal('resume'), story: z.string() }),
+  z.object({ do: z.literal('release'), story: z.string() }),
+  z.object({ do: z.literal('unpause') }),
+  z.object({ do: z.literal('seen'), upTo: z.number() }),
+]);
+
+/** What the person can do from the page. A merge always names the commit that they were shown. */
+export type Order = z.infer<typeof Order>;
+
+/** Sees a merge through, and returns what to tell the person. */
+export type Merge = (story: string, commit: string) => Promise<string>;
+
+/** Carries out an order as the person, and returns what to tell them. Throws what the bus refuses. */
+export async function obey(team: Team, merge: Merge, given: unknown): Promise<string> {
+  const order = parseInput(Order, given, 'The request');
+  const from = 'human';
+  switch (order.do) {
+    case 'merge':
+      return merge(order.story, order.commit);
+    case 'answer':
+      await answerAsPerson(team, order.id, order.text);
+      return `Answered ${order.id}.`;
+    case 'resume':
+      await act(team, { from, type: 'story-resumed', story: order.story });
+      return `Resumed story ${order.story}, with fresh budgets.`;
+    case 'release':
+      await act(team, { from, type: 'story-released', story: order.story });
+      return `Released story ${order.story} from the backlog.`;
+    case 'unpause':
+      await team.bus.send({ from, type: 'team-resumed', payload: {} });
+      return 'Resumed the team.';
+    case 'seen':
+      await team.bus.send({ from, type: 'seen', payload: { upTo: order.upTo } });
+      return 'Cleared.';
+  }
+}

@@ -1,0 +1,64 @@
+import { useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../../bus/protocol/errors.ts';
+import type { BoardView } from '../../bus/views/board.ts';
+import type { Order } from '../orders.ts';
+
+const RETRY_MS = 1000;
+const key = new URLSearchParams(location.search).get('key') ?? '';
+
+function address(path: string): URL {
+  const url = new URL(path, location.origin);
+  url.searchParams.set('key', key);
+  return url;
+}
+
+/** Throws the server's own words for anything but success. */
+async function request<Reply>(path: string, init?: RequestInit): Promise<Reply> {
+  const response = await fetch(address(path), init).catch(() => {
+    throw new Error('The board is not running. Start it again with `quintet board`.');
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+export function send(order: Order): Promise<string> {
+  const headers = { 'Content-Type': 'application/json' };
+  return request('/orders', { method: 'POST', headers, body: JSON.stringify(order) });
+}
+
+/** What `path` answers, asked again whenever `version` changes. The last answer stays until the next is in. */
+export function useReply<Reply>(path: string, version?: unknown): { reply?: Reply; error?: string } {
+  const [result, setResult] = useState<{ asked: number; reply?: Reply; error?: string }>({ asked: 0 });
+  useEffect(() => {
+    const asked = performance.now();
+    const keep = (outcome: { reply: Reply } | { error: string }): void =>
+      setResult((last) => (last.asked > asked ? last : { asked, reply: last.reply, ...outcome }));
+    request<Reply>(path).then(
+      (reply) => keep({ reply }),
+      (error: unknown) => keep({ error: messageOf(error) }),
+    );
+  }, [path, version]);
+  return result;
+}
+
+export type Connection = 'live' | 'lost' | 'refused';
+
+/** The view as the server last sent it. A lost connection is tried again for as long as the key is good. */
+export function useLiveView(first: BoardView): { view: BoardView; connection: Connection } {
+  const [live, setLive] = useState<{ view: BoardView; connection: Connection }>({ view: first, connection: 'live' });
+  useEffect(() => {
+    const connect = (): void => {
+      const source = new EventSource(address('/events'));
+      source.onmessage = ({ data }) => setLive({ view: JSON.parse(data), connection: 'live' });
+      source.onerror = () => {
+        // A browser closes the source itself only when the server has answered, and said no.
+        const connection = source.readyState === EventSource.CLOSED ? 'refused' : 'lost';
+        source.close();
+        setLive(({ view }) => ({ view, connection }));
+        if (connection === 'lost') setTimeout(connect, RETRY_MS);
+      };
+    };
+    connect();
+  }, []);
+  return live;
+}

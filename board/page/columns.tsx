@@ -1,0 +1,60 @@
+import type { VNode } from 'preact';
+import type { Card, Column } from '../../bus/views/board.ts';
+import { counted } from '../../bus/views/text.ts';
+import { Age, Empty, Panel, StageChip, storyLink } from './parts.tsx';
+
+function remarkOn({ stage, waitsFor, rounds, kept }: Card): string | undefined {
+  if (stage === 'waiting' || waitsFor?.includes(' to answer ')) return `Waits for ${waitsFor}`;
+  if (kept) return 'Unmerged work is kept';
+  return rounds ? `Sent back ${counted(rounds, 'time')}` : undefined;
+}
+
+function StoryCard({ card }: { card: Card }): VNode {
+  const { id, title, stage, since, agent, waitsFor } = card;
+  const remark = remarkOn(card);
+  return (
+    <a class="card" href={storyLink(id)} data-stage={stage} title={waitsFor && `Waits for ${waitsFor}`}>
+      <span class="meta">
+        <span class="id">{id}</span>
+        {agent && <span class="working" role="img" aria-label={`${agent} is on it`} />}
+        <Age since={since} />
+      </span>
+      <span class="title">{title}</span>
+      {remark && <span class="remark">{remark}</span>}
+      <StageChip stage={stage} />
+    </a>
+  );
+}
+
+export function Columns({ columns }: { columns: Column[] }): VNode {
+  const total = columns.reduce((sum, { count }) => sum + count, 0);
+  const done = columns.at(-1)?.count ?? 0;
+  if (total === 0) {
+    return (
+      <Panel title="Stories">
+        <Empty text="No stories yet. Run `quintet up` and tell the Manager what you want, or file one with `quintet story add FILE`." />
+      </Panel>
+    );
+  }
+  return (
+    <Panel title="Stories" class="bare" aside={`${total - done} open, ${done} finished`}>
+      <div class="columns">
+        {columns.map(({ title, count, cards }) => (
+          <div key={title} class={count === 0 ? 'column vacant' : 'column'}>
+            <h3>
+              {title} <span>{count}</span>
+            </h3>
+            <ul>
+              {cards.map((card) => (
+                <li key={card.id}>
+                  <StoryCard card={card} />
+                </li>
+              ))}
+              {count > cards.length && <li class="hint">{count - cards.length} more; search finds them</li>}
+            </ul>
+          </div>
+        ))}
+      </div>
+    </Panel>
+  );
+}

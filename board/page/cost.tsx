@@ -1,0 +1,75 @@
+import type { VNode } from 'preact';
+import { type CostRow, type Costs, describeCost, describeTokens, type Spend } from '../../bus/views/cost.ts';
+import { Empty, Panel, storyLink } from './parts.tsx';
+
+const VERDICT_TONES = { healthy: 'good', partial: 'warn', cold: 'bad', unknown: 'faint' };
+
+export function tokensOf({ input, output, cacheRead, cacheWrite }: Spend): string {
+  return describeTokens(input === null ? null : input + Number(output) + Number(cacheRead) + Number(cacheWrite));
+}
+
+function Bars({ heading, rows }: { heading: 'Role' | 'Sprint' | 'Story'; rows: CostRow[] }): VNode | null {
+  const most = Math.max(...rows.map(({ cost }) => cost ?? 0)) || 1;
+  if (rows.length === 0) return null;
+  return (
+    <tbody>
+      <tr>
+        <th colSpan={2}>{heading}</th>
+        <th>Tokens</th>
+        <th>Cost</th>
+      </tr>
+      {rows.map((row) => (
+        <tr key={row.id} data-seat={heading === 'Role' ? row.id : undefined}>
+          <td>
+            {heading === 'Story' ? (
+              <a href={storyLink(row.id)}>
+                <span class="id">{row.id}</span> {row.title}
+              </a>
+            ) : (
+              row.title
+            )}
+          </td>
+          <td>
+            <div class="bar" style={{ width: `${(100 * (row.cost ?? 0)) / most}%` }} />
+          </td>
+          <td>{tokensOf(row)}</td>
+          <td>{describeCost(row).replace('at least ', '≥')}</td>
+        </tr>
+      ))}
+    </tbody>
+  );
+}
+
+export function Cost({ costs: { total, cache, roles, sprints, stories } }: { costs: Costs }): VNode {
+  if (total.cost === null && total.input === null) {
+    return (
+      <Panel title="Cost" aside="unknown">
+        <Empty text="No turn has reported its usage. Roles that Claude Code plays do, after every turn; `quintet up` starts them." />
+      </Panel>
+    );
+  }
+  return (
+    <Panel title="Cost" aside="Claude Code’s own figures">
+      <dl class="figures">
+        <div>
+          <dt>Spent</dt>
+          <dd>{describeCost(total)}</dd>
+        </div>
+        <div>
+          <dt>Tokens</dt>
+          <dd>{tokensOf(total)}</dd>
+        </div>
+        <div>
+          <dt>Cache reads{cache.percent !== null && `: ${cache.percent}%`}</dt>
+          <dd data-tone={VERDICT_TONES[cache.verdict]}>{cache.verdict}</dd>
+        </div>
+      </dl>
+      {cache.cause && <p class="hint">Likely cause: {cache.cause}.</p>}
+      <table class="bars">
+        <Bars heading="Role" rows={roles} />
+        <Bars heading="Sprint" rows={sprints} />
+        <Bars heading="Story" rows={stories} />
+      </table>
+    </Panel>
+  );
+}

@@ -1,0 +1,122 @@
+import { Graph as Dagre, layout } from '@dagrejs/dagre';
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Graph } from '../../bus/views/graph.ts';
+import { useWidth } from './hooks.ts';
+import { Empty, Panel, storyLink } from './parts.tsx';
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+interface Drawing {
+  width: number;
+  height: number;
+  places: Map<string, Point>;
+  edges: { from: string; to: string; path: string }[];
+}
+
+const NODE = { width: 152, height: 66 };
+const NARROW = 520;
+
+/** Leaves one node and enters the next square on, through the points that keep it clear of the nodes between. */
+function curve(points: Point[], down: boolean): string {
+  return points
+    .map(({ x, y }, at) => {
+      const last = points[at - 1];
+      if (!last) return `M${x},${y}`;
+      const [midX, midY] = [(last.x + x) / 2, (last.y + y) / 2];
+      return down ? `C${last.x},${midY} ${x},${midY} ${x},${y}` : `C${midX},${last.y} ${midX},${y} ${x},${y}`;
+    })
+    .join('');
+}
+
+function arrange({ nodes }: Graph, down: boolean): Drawing {
+  const graph = new Dagre();
+  graph.setGraph({ rankdir: down ? 'TB' : 'LR', nodesep: 12, ranksep: 36, marginx: 3, marginy: 3 });
+  for (const { id } of nodes) graph.setNode(id, { ...NODE });
+  for (const { id, parents } of nodes) for (const parent of parents) graph.setEdge(parent, id, {});
+  layout(graph);
+  const side = (id: string, way: number): Point => {
+    const { x, y } = graph.node(id);
+    return down ? { x, y: y + (way * NODE.height) / 2 } : { x: x + (way * NODE.width) / 2, y };
+  };
+  const edges = graph.edges().map(({ v: from, w: to }) => {
+    const bends: Point[] = graph.edge(from, to).points.slice(2, -2);
+    return { from, to, path: curve([side(from, 1), ...bends, side(to, -1)], down) };
+  });
+  const { width, height } = graph.graph();
+  return { width, height, edges, places: new Map(nodes.map(({ id }) => [id, graph.node(id)])) };
+}
+
+function Drawn({ graph }: { graph: Graph }): VNode {
+  const { nodes, critical } = graph;
+  const [frame, room] = useWidth();
+  const down = room < NARROW;
+  const shape = JSON.stringify([room > 0 && down, room > 0 && nodes.map(({ id, parents }) => [id, parents])]);
+  // Laying out is the slow part, and a story's progress does not change it.
+  const drawing = useMemo(() => room > 0 && arrange(graph, down), [shape]);
+  const onPath = (from: string, to: string): boolean =>
+    critical.includes(from) && critical[critical.indexOf(from) + 1] === to;
+  return (
+    <div class="graph" ref={frame}>
+      {drawing && (
+        <div
+          style={{
+            width: `${drawing.width}px`,
+            height: `${drawing.height}px`,
+            zoom: Math.max(0.75, Math.min(1, room / drawing.width)),
+          }}
+        >
+          <svg width={drawing.width} height={drawing.height} aria-hidden="true">
+            {drawing.edges.map(({ from, to, path }) => (
+              <path key={`${from} ${to}`} d={path} class={onPath(from, to) ? 'critical' : undefined} />
+            ))}
+          </svg>
+          {nodes.map(({ id, title, stage, parents }) => {
+            const { x = 0, y = 0 } = drawing.places.get(id) ?? {};
+            return (
+              <a
+                key={id}
+                href={storyLink(id)}
+                class={critical.includes(id) ? 'node critical' : 'node'}
+                data-stage={stage}
+                title={parents.length > 0 ? `${title} (after ${parents.join(', ')})` : title}
+                style={{
+                  left: `${x - NODE.width / 2}px`,
+                  top: `${y - NODE.height / 2}px`,
+                  width: `${NODE.width}px`,
+                  height: `${NODE.height}px`,
+                }}
+              >
+                <span class="meta">
+                  <span class="id">{id}</span>
+                  <span class="stage">{stage}</span>
+                </span>
+                <span class="title">{title}</span>
+              </a>
+            );
+          })}
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function Dependencies({ graph }: { graph?: Graph }): VNode {
+  if (!graph) {
+    return (
+      <Panel title="Sprint">
+        <Empty text="No sprint yet. Type `/sprint` in the Manager’s terminal to plan one, and its graph and critical path show here." />
+      </Panel>
+    );
+  }
+  const { title, critical } = graph;
+  const path = critical.length > 8 ? [...critical.slice(0, 6), '…', critical.at(-1)] : critical;
+  return (
+    <Panel title={title} aside={path.length > 0 && <span class="legend">Critical path: {path.join(' → ')}</span>}>
+      <Drawn graph={graph} />
+    </Panel>
+  );
+}

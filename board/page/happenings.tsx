@@ -1,0 +1,25 @@
+import type { VNode } from 'preact';
+import type { Happening } from '../../bus/views/board.ts';
+import { Age, storyLink, Who, words } from './parts.tsx';
+
+export function Happenings({ list, linked }: { list: Happening[]; linked?: boolean }): VNode {
+  return (
+    <ol class="happenings">
+      {list.map(({ seq, time, seat, type, story, text, tone }) => (
+        <li key={seq}>
+          <div class="meta">
+            <Who seat={seat} />
+            <span data-tone={tone}>{words(type)}</span>
+            {linked && story && (
+              <a class="id" href={storyLink(story)}>
+                {story}
+              </a>
+            )}
+            <Age since={time} />
+          </div>
+          {text && <p title={text}>{text}</p>}
+        </li>
+      ))}
+    </ol>
+  );
+}

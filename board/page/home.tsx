@@ -1,0 +1,56 @@
+import type { VNode } from 'preact';
+import type { BoardView } from '../../bus/views/board.ts';
+import { Columns } from './columns.tsx';
+import { Cost } from './cost.tsx';
+import { Dependencies } from './graph.tsx';
+import { Happenings } from './happenings.tsx';
+import { Hill } from './hill.tsx';
+import { Lanes } from './lanes.tsx';
+import { Act, NeedCards, Notes } from './needs.tsx';
+import { Empty, Panel } from './parts.tsx';
+
+function NeedsYou({ view: { needsYou, moreNeeds, alerts, unseen } }: { view: BoardView }): VNode {
+  const notes = needsYou.filter(({ kind }) => kind === 'note');
+  const needs = needsYou.filter(({ kind }) => kind !== 'note');
+  return (
+    <Panel title="Needs you" class="bare needs" aside={moreNeeds > 0 && `and ${moreNeeds} more after these`}>
+      {needs.length > 0 && <NeedCards needs={needs} />}
+      {alerts.map(({ kind, text, next }) => (
+        <p key={text} class="alert">
+          <span>{text}</span>
+          {kind === 'pause' ? <Act order={{ do: 'unpause' }} label="Resume the team" /> : next && <code>{next}</code>}
+        </p>
+      ))}
+      {notes.length > 0 && <Notes notes={notes} unseen={unseen} />}
+      {needsYou.length + alerts.length === 0 && (
+        <p class="calm">Nothing needs you. Questions, permissions and merges show here, and in this tab’s title.</p>
+      )}
+    </Panel>
+  );
+}
+
+export function Home({ view }: { view: BoardView }): VNode {
+  const { columns, graph, lanes, costs, latest } = view;
+  return (
+    <>
+      <h1 class="unseen">The team in {view.project}</h1>
+      <NeedsYou view={view} />
+      <Columns columns={columns} />
+      <div class="pair">
+        <Dependencies graph={graph} />
+        <Hill cards={columns.flatMap(({ cards }) => cards)} />
+      </div>
+      <Lanes lanes={lanes} />
+      <div class="pair">
+        <Cost costs={costs} />
+        <Panel title="Latest">
+          {latest.length > 0 ? (
+            <Happenings list={latest} linked />
+          ) : (
+            <Empty text="Nothing has happened yet. `quintet demo --board` shows a team at work." />
+          )}
+        </Panel>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,102 @@
+import type { VNode } from 'preact';
+import { useContext, useState } from 'preact/hooks';
+import { formatDuration } from '../../bus/protocol/duration.ts';
+import type { Lane, Stint } from '../../bus/views/lanes.ts';
+import { clock } from '../../bus/views/layout.ts';
+import { Now } from './hooks.ts';
+import { Age, Empty, Panel, storyLink, Who, words } from './parts.tsx';
+
+const RANGES = { Fit: 0, '15m': 900_000, '1h': 3_600_000, '12h': 43_200_000 };
+/** After a rest this long, earlier work is another spell. */
+const BREAK_MS = 1_800_000;
+
+/** The latest spell of work. */
+function spell(lanes: Lane[], now: number): [from: number, to: number] {
+  const stints = lanes.flatMap((lane) => lane.stints).sort((a, b) => a.start - b.start);
+  let [from, to] = [now - 60_000, stints.length > 0 ? Number.NEGATIVE_INFINITY : now];
+  for (const { start, end = now } of stints) {
+    if (start - to > BREAK_MS) from = start;
+    to = Math.max(to, end);
+  }
+  return [from, Math.max(to, from + 1000)];
+}
+
+function Bar({ stint, from, to }: { stint: Stint; from: number; to: number }): VNode {
+  const { duty, story, start, end, outcome } = stint;
+  const share = (time: number): number => (100 * (Math.min(to, Math.max(from, time)) - from)) / (to - from);
+  const style = { left: `${share(start)}%`, width: `${share(end ?? to) - share(start)}%` };
+  const what = `${words(duty)} ${story ?? ''}`.trim();
+  const title = `${what}, ${formatDuration((end ?? to) - start)}${outcome ? `: ${words(outcome)}` : ''}`;
+  // The cards lead to the same stories, so the keyboard need not walk every bar.
+  return (
+    <a
+      href={story && storyLink(story)}
+      tabIndex={-1}
+      class={end === undefined ? 'open' : undefined}
+      {...{ style, title }}
+    >
+      <span>{story ? `${story} ${words(duty)}` : duty}</span>
+    </a>
+  );
+}
+
+function Doing({ lane: { present } }: { lane: Lane }): VNode {
+  if (!present) return <span class="doing">left</span>;
+  if (present.alive === false)
+    return (
+      <span class="doing" data-tone="bad">
+        process gone
+      </span>
+    );
+  if (present.since === undefined) return <span class="doing">idle</span>;
+  return (
+    <span class="doing busy">
+      {words(present.duty ?? '')} {present.story} · <Age since={present.since} />
+    </span>
+  );
+}
+
+export function Lanes({ lanes }: { lanes: Lane[] }): VNode {
+  const now = useContext(Now);
+  const [range, setRange] = useState(0);
+  const [from, to] = range > 0 ? [now - range, now] : spell(lanes, now);
+  const inView = ({ end = now }: Stint): boolean => end >= from;
+  const ranges = Object.entries(RANGES).map(([name, ms]) => (
+    <button key={name} type="button" aria-pressed={ms === range} onClick={() => setRange(ms)}>
+      {name}
+    </button>
+  ));
+  if (lanes.length === 0) {
+    return (
+      <Panel title="Agents">
+        <Empty text="Nobody has worked here yet. `quintet up` opens the team." />
+      </Panel>
+    );
+  }
+  return (
+    <Panel title="Agents" aside={<div class="segments">{ranges}</div>}>
+      <ul class="lanes">
+        {lanes
+          .filter(({ present, stints }) => present || stints.some(inView))
+          .map((lane) => (
+            <li key={lane.id} data-seat={lane.role}>
+              <div class="agent" title={lane.id}>
+                <Who seat={lane.role} />
+                <Doing lane={lane} />
+              </div>
+              <div class="track">
+                {lane.stints.filter(inView).map((stint) => (
+                  <Bar key={stint.start} {...{ stint, from, to }} />
+                ))}
+              </div>
+            </li>
+          ))}
+      </ul>
+      <div class="axis">
+        {[0, 0.5, 1].map((share) => (
+          <span key={share}>{clock(from + share * (to - from)).time.slice(0, to - from > 600_000 ? 5 : 8)}</span>
+        ))}
+      </div>
+    </Panel>
+  );
+}

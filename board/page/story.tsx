@@ -1,0 +1,111 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { describeCost } from '../../bus/views/cost.ts';
+import type { Dossier } from '../../bus/views/dossier.ts';
+import { short } from '../../bus/views/text.ts';
+import { useReply } from './api.ts';
+import { tokensOf } from './cost.tsx';
+import { Changes } from './diff.tsx';
+import { Happenings } from './happenings.tsx';
+import { Link, Markdown } from './markdown.tsx';
+import { Act, NeedCards } from './needs.tsx';
+import { Age, Empty, Panel, Said, StageChip, Who } from './parts.tsx';
+import { Checks, Criteria, Findings } from './verdicts.tsx';
+
+function Standing({ dossier: { why, spend } }: { dossier: Dossier }): VNode {
+  const { id, stage, waitsFor, owedBy, alive, detail, next, since, branch, pull } = why;
+  const facts = {
+    'Waits for': waitsFor,
+    'Owed by': owedBy && <Who seat={owedBy} />,
+    Since: (
+      <>
+        <Age since={since} /> ago
+      </>
+    ),
+    Now: detail && (
+      <span data-tone={alive === false ? 'bad' : undefined}>
+        <Said text={detail} />
+      </span>
+    ),
+    Next:
+      stage === 'backlog' ? <Act order={{ do: 'release', story: id }} label="Release" /> : next && <code>{next}</code>,
+    Branch: <code>{branch}</code>,
+    Pull: pull && <Link to={pull}>{pull}</Link>,
+    Cost: `${describeCost(spend)}${spend.input === null ? '' : `, ${tokensOf(spend)} tokens`}`,
+  };
+  return (
+    <Panel title="Where it stands">
+      <dl class="facts">
+        {Object.entries(facts)
+          .filter(([, value]) => value)
+          .map(([name, value]) => (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{value}</dd>
+            </div>
+          ))}
+      </dl>
+    </Panel>
+  );
+}
+
+function Story({ dossier }: { dossier: Dossier }): VNode {
+  const { why, needs, body, plan, change, timeline } = dossier;
+  const heading = useRef<HTMLHeadingElement>(null);
+  useLayoutEffect(() => heading.current?.focus({ preventScroll: true }), []);
+  return (
+    <>
+      <div class="story-head">
+        <h1 ref={heading} tabIndex={-1}>
+          <span class="id">{why.id}</span> {why.title}
+        </h1>
+        <StageChip stage={why.stage} />
+      </div>
+      {needs.length > 0 && <NeedCards needs={needs} onStoryPage />}
+      <div class="story">
+        <div class="stack">
+          <Panel title="Story and evidence">
+            <Markdown text={body} />
+            <Criteria criteria={dossier.criteria} />
+          </Panel>
+          <Panel title="Plan">
+            {plan ? (
+              <Markdown text={plan} />
+            ) : (
+              <Empty text="No plan. The Senior Developer writes one first, unless the story is tiny." />
+            )}
+          </Panel>
+          <Panel title="Diff" aside={change && <code>{short(change.commit)}</code>}>
+            {change && <Markdown text={change.summary} />}
+            {change ? (
+              <Changes key={change.commit} {...change} />
+            ) : (
+              <Empty text="The diff shows here once the developer submits green work." />
+            )}
+          </Panel>
+          <Findings findings={dossier.findings} />
+        </div>
+        <div class="stack">
+          <Standing dossier={dossier} />
+          <Checks checks={dossier.checks} />
+          <Panel title="Timeline">
+            <Happenings list={timeline.filter(({ type }) => type !== 'duty-claimed').reverse()} />
+          </Panel>
+        </div>
+      </div>
+    </>
+  );
+}
+
+/** `version` changes with every view, and the story is then read again. */
+export function StoryPage({ id, version }: { id: string; version: unknown }): VNode {
+  const { reply, error } = useReply<Dossier>(`/stories/${id}`, version);
+  return (
+    <>
+      <a class="back" href="#/">
+        ← Board
+      </a>
+      {reply ? <Story dossier={reply} /> : error && <Empty text={error} />}
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+import { basename } from 'node:path';
+import type { Line } from '../bus/protocol/line.ts';
+import { findStory } from '../bus/protocol/state.ts';
+import { type BoardView, boardOf } from '../bus/views/board.ts';
+import { type Dossier, dossierOf } from '../bus/views/dossier.ts';
+import { type StoryRow, storyRow } from '../bus/views/status.ts';
+import { overview, sightOf, storyLines } from '../roles/overview.ts';
+import type { Team } from '../roles/team.ts';
+import { diffOf } from '../workspace/git.ts';
+
+const RECENT_LINES = 2000;
+const MOST_MATCHES = 50;
+const DIFF_LIMIT = 400_000;
+
+export interface Diff {
+  text: string;
+  /** Why it is not all there. */
+  gap?: string;
+}
+
+/** Reads from the log and from git what the page asks for. It never reads more of the log than its latest lines. */
+export class Projection {
+  readonly #team: Team;
+  #recent: Line[] = [];
+  #story?: { id: string; lines: Line[]; upTo: number };
+
+  constructor(team: Team) {
+    this.#team = team;
+  }
+
+  async board(): Promise<BoardView> {
+    const { bus, project } = this.#team;
+    const known = this.#recent;
+    const from = Math.max((known.at(-1)?.seq ?? 0) + 1, bus.state.seq - RECENT_LINES);
+    const recent = [...known, ...(from <= bus.state.seq ? await bus.history(from, () => true) : [])];
+    this.#recent = recent.slice(-RECENT_LINES);
+    const status = await overview(this.#team);
+    // Lines may have come meanwhile; the view claims only those that it holds, so that the next one follows at once.
+    return { ...boardOf(bus.state, status, this.#recent, basename(project.root)), seq: recent.at(-1)?.seq ?? 0 };
+  }
+
+  async dossier(typed: string): Promise<Dossier> {
+    const { bus } = this.#team;
+    const story = findStory(bus.state, typed);
+    const { id } = story;
+    const upTo = bus.state.seq;
+    const known = this.#story?.id === id ? this.#story : undefined;
+    const read = known
+      ? [...known.lines, ...(await bus.history(known.upTo + 1, (line) => line.story === id))]
+      : await storyLines(bus, story);
+    this.#story = { id, upTo, lines: read.filter(({ seq }) => seq <= upTo) };
+    const sight = await sightOf(this.#team);
+    return dossierOf(bus.state, sight, findStory(bus.state, id), read);
+  }
+
+  async diff(fork: string, commit: string): Promise<Diff> {
+    const text = await diffOf(this.#team.project.root, fork, commit, '--src-prefix=a/', '--dst-prefix=b/', '--').catch(
+      () => undefined,
+    );
+    if (text === undefined) return { text: '', gap: 'Git cannot show this diff here: its commits may be gone.' };
+    if (text.length <= DIFF_LIMIT) return { text };
+    const gap = `The rest is too long to show. See all of it with: git diff ${fork} ${commit}`;
+    return { text: text.slice(0, text.lastIndexOf('\n', DIFF_LIMIT)), gap };
+  }
+
+  /** The newest stories whose id or title holds every word. */
+  find(query: string): StoryRow[] {
+    const { state } = this.#team.bus;
+    const words = query.toLowerCase().split(/\s+/);
+    return [...Object.values(state.stories), ...Object.values(state.finished)]
+      .filter(({ id, title }) => words.every((word) => `${id} ${title.toLowerCase()}`.includes(word)))
+      .sort((a, b) => Number(b.id) - Number(a.id))
+      .slice(0, MOST_MATCHES)
+      .map((story) => storyRow(state, story));
+  }
+}

@@ -1,0 +1,55 @@
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { streamSSE } from 'hono/streaming';
+import { BadInput, messageOf, Refusal } from '../bus/protocol/errors.ts';
+import { MAX_LINE_BYTES } from '../bus/protocol/line.ts';
+import type { Access } from './access.ts';
+import type { Broadcast } from './broadcast.ts';
+import type { Projection } from './projection.ts';
+import { loadShell } from './shell.ts';
+
+export interface Parts {
+  access: Access;
+  projection: Projection;
+  broadcast: Broadcast;
+  obey(order: unknown): Promise<string>;
+}
+
+export function routes({ access, projection, broadcast, obey }: Parts): Hono {
+  const shell = loadShell();
+  const headers = {
+    'Content-Security-Policy': shell.policy,
+    'Referrer-Policy': 'no-referrer',
+    'Cache-Control': 'no-store',
+    'X-Content-Type-Options': 'nosniff',
+    'Cross-Origin-Opener-Policy': 'same-origin',
+    'Cross-Origin-Resource-Policy': 'same-origin',
+  };
+  return new Hono()
+    .use(async (c, next) => {
+      await next();
+      for (const [name, value] of Object.entries(headers)) c.res.headers.set(name, value);
+    })
+    .use(access.gate)
+    .get('/', async (c) => c.html(shell.html(await projection.board())))
+    .get('/stories', (c) => c.json(projection.find(c.req.query('q') ?? '')))
+    .get('/stories/:id', async (c) => c.json(await projection.dossier(c.req.param('id'))))
+    .get('/diff/:fork{[0-9a-f]+}/:commit{[0-9a-f]+}', async (c) =>
+      c.json(await projection.diff(c.req.param('fork'), c.req.param('commit'))),
+    )
+    .get('/events', (c) =>
+      streamSSE(c, async (stream) => {
+        const stop = broadcast.listen((data) => void stream.writeSSE({ data }));
+        await new Promise<void>((resolve) => stream.onAbort(resolve));
+        stop();
+      }),
+    )
+    .post(
+      '/orders',
+      bodyLimit({ maxSize: MAX_LINE_BYTES, onError: (c) => c.text('That is too long.', 413) }),
+      async (c) => c.json(await obey(await c.req.json().catch(() => undefined))),
+    )
+    .onError((error, c) =>
+      c.text(messageOf(error), error instanceof Refusal ? 409 : error instanceof BadInput ? 400 : 500),
+    );
+}

@@ -1,0 +1,102 @@
+import { type Seat, seatOf } from '../protocol/address.ts';
+import { type Line, timeOf } from '../protocol/line.ts';
+import { lookUp, type State } from '../protocol/state.ts';
+import type { Stage } from '../protocol/story.ts';
+import { type Costs, costsOf } from './cost.ts';
+import { type Graph, graphOf } from './graph.ts';
+import { type HillPlace, hillPlace } from './hill.ts';
+import { type Lane, lanesOf } from './lanes.ts';
+import type { Tone } from './layout.ts';
+import { isNews, summarise, toneOf } from './rows.ts';
+import type { Status, StoryRow } from './status.ts';
+import { oneLine } from './text.ts';
+
+export interface Card extends StoryRow {
+  owedBy?: Seat;
+  rounds?: number;
+  hill?: HillPlace;
+}
+
+export interface Column {
+  title: string;
+  count: number;
+  /** The first of them. */
+  cards: Card[];
+}
+
+export interface Happening {
+  seq: number;
+  time: number;
+  seat?: Seat;
+  type: string;
+  story?: string;
+  text: string;
+  tone?: Tone;
+}
+
+/** All that the board's front page shows. Its size has a bound, however long the log. */
+export interface BoardView extends Pick<Status, 'now' | 'needsYou' | 'alerts' | 'unseen'> {
+  seq: number;
+  project: string;
+  /** How many needs were left out. */
+  moreNeeds: number;
+  columns: Column[];
+  graph?: Graph;
+  lanes: Lane[];
+  costs: Costs;
+  latest: Happening[];
+}
+
+const MOST = { needs: 30, cards: 40, finished: 6, costs: 8, latest: 12 };
+
+const COLUMNS: Record<string, Stage[]> = {
+  'On hold': ['parked', 'waiting', 'backlog'],
+  Plan: ['plan-review', 'planning'],
+  Build: ['building'],
+  Review: ['code-review'],
+  Test: ['testing'],
+  Merge: ['pr-open', 'verified'],
+  Done: ['merged', 'cancelled'],
+};
+
+export function happeningOf(line: Line): Happening {
+  const { seq, type, story, from } = line;
+  const text = oneLine(summarise(line), 240);
+  return { seq, time: timeOf(line), seat: seatOf(from), type, story, text, tone: toneOf(line) };
+}
+
+function columnsOf(state: State, stories: readonly StoryRow[]): Column[] {
+  const card = (row: StoryRow): Card => {
+    const story = lookUp(state.stories, row.id);
+    return story ? { ...row, owedBy: story.duty.owedBy, rounds: story.rounds, hill: hillPlace(story) } : row;
+  };
+  return Object.entries(COLUMNS).map(([title, stages]) => {
+    const rows = stages.flatMap((stage) => stories.filter((row) => row.stage === stage));
+    const shown =
+      title === 'Done'
+        ? rows
+            .sort((a, b) => a.since - b.since)
+            .reverse()
+            .slice(0, MOST.finished)
+        : rows.sort((a, b) => Number(!a.agent) - Number(!b.agent)).slice(0, MOST.cards);
+    return { title, count: rows.length, cards: shown.map(card) };
+  });
+}
+
+/** `recent` holds the log's latest lines, oldest first. */
+export function boardOf(state: State, status: Status, recent: readonly Line[], project: string): BoardView {
+  const { now, needsYou, alerts, unseen, stories, agents } = status;
+  const costs = costsOf(state);
+  const dearest = costs.stories.filter(({ cost }) => cost !== null).sort((a, b) => Number(b.cost) - Number(a.cost));
+  const news = recent.slice(-200).filter((line) => isNews(line) && line.type !== 'duty-claimed');
+  return {
+    ...{ seq: state.seq, now, project, alerts, unseen },
+    needsYou: needsYou.slice(0, MOST.needs),
+    moreNeeds: Math.max(0, needsYou.length - MOST.needs),
+    columns: columnsOf(state, stories),
+    graph: graphOf(state),
+    lanes: lanesOf(state, agents, recent),
+    costs: { ...costs, sprints: costs.sprints.slice(-MOST.costs), stories: dearest.slice(0, MOST.costs) },
+    latest: news.slice(-MOST.latest).reverse().map(happeningOf),
+  };
+}

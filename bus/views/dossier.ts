@@ -1,0 +1,77 @@
+import { type Seat, seatOf } from '../protocol/address.ts';
+import { payloadOf } from '../protocol/catalogue.ts';
+import { type Line, timeOf } from '../protocol/line.ts';
+import type { CheckResult } from '../protocol/records.ts';
+import type { State } from '../protocol/state.ts';
+import type { FinishedStory, Story } from '../protocol/story.ts';
+import { type Happening, happeningOf } from './board.ts';
+import { type Spend, spendOf } from './cost.ts';
+import type { Tone } from './layout.ts';
+import { type Need, needsYou } from './needs.ts';
+import { recordOf } from './record.ts';
+import { isNews, toneOf } from './rows.ts';
+import type { Sight } from './sight.ts';
+import { type Why, whyOf } from './why.ts';
+
+/** Everything about one story, as of one moment, so that its merge button and its diff name the same commit. */
+export interface Dossier {
+  why: Why;
+  needs: Need[];
+  body: string;
+  criteria: { text: string; evidence?: string }[];
+  plan?: string;
+  change?: { commit: string; fork: string; summary: string };
+  /** The latest run, red or green. */
+  checks?: { commit: string; results: CheckResult[] };
+  findings: { seq: number; seat?: Seat; type: string; time: number; text: string; tone?: Tone }[];
+  spend: Spend;
+  timeline: Happening[];
+}
+
+const MOST_HAPPENINGS = 200;
+
+function workOf(lines: readonly Line[]): Pick<Dossier, 'change' | 'checks'> {
+  let change: Dossier['change'];
+  let checks: Dossier['checks'];
+  for (const line of lines) {
+    const done = payloadOf(line, 'story-done');
+    const { commit, fork } = done ?? payloadOf(line, 'branch-updated') ?? {};
+    const run = done ?? payloadOf(line, 'branch-updated') ?? payloadOf(line, 'checks-failed');
+    if (commit && fork) change = { commit, fork, summary: done?.summary ?? change?.summary ?? '' };
+    if (run?.commit && run.checks) checks = { commit: run.commit, results: run.checks };
+  }
+  return { change, checks };
+}
+
+/** `lines` are the story's own, oldest first. */
+export function dossierOf(state: State, sight: Sight, story: Story | FinishedStory, lines: readonly Line[]): Dossier {
+  const record = recordOf(lines);
+  const open = 'duty' in story ? story : undefined;
+  const { body, acceptance } = open ?? record;
+  // Evidence for an earlier commit or revision proves nothing about this one.
+  const evidence = 'stage' in story && story.stage === 'merged' ? record.evidence : (open?.test?.evidence ?? []);
+  const { change, checks } = workOf(lines);
+  return {
+    why: whyOf(state, sight, story),
+    needs: needsYou(state).filter((need) => need.story === story.id),
+    body,
+    criteria: acceptance.map((text, at) => ({ text, evidence: evidence[at] })),
+    plan: record.plan,
+    change: open?.submitted ?? change,
+    checks,
+    findings: [...record.reviews, ...record.bugs]
+      .sort((a, b) => a.line.seq - b.line.seq)
+      .map(({ line, text }) => {
+        return {
+          seq: line.seq,
+          seat: seatOf(line.from),
+          type: line.type,
+          time: timeOf(line),
+          text,
+          tone: toneOf(line),
+        };
+      }),
+    spend: spendOf(story.usage),
+    timeline: lines.filter(isNews).slice(-MOST_HAPPENINGS).map(happeningOf),
+  };
+}
