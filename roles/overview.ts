@@ -1,8 +1,11 @@
 import type { Bus } from '../bus/log/bus.ts';
 import type { Line } from '../bus/protocol/line.ts';
+import { findStory } from '../bus/protocol/state.ts';
 import type { StorySummary } from '../bus/protocol/story.ts';
+import { isNews } from '../bus/views/rows.ts';
 import type { Sight } from '../bus/views/sight.ts';
 import { type Status, statusOf } from '../bus/views/status.ts';
+import { type Why, whyOf } from '../bus/views/why.ts';
 import type { Team } from './team.ts';
 
 const LATEST_NOTES = 5;
@@ -32,4 +35,12 @@ export async function storyLines(bus: Bus, { id, firstSeq }: StorySummary): Prom
     if (lines.some(({ type }) => type === 'story-tidied')) break;
   }
   return lines;
+}
+
+/** What a story waits for, and how it got there. */
+export async function explain(team: Team, typed: string | undefined): Promise<{ why: Why; timeline: Line[] }> {
+  const sight = await sightOf(team);
+  const story = findStory(team.bus.state, typed);
+  const why = whyOf(team.bus.state, sight, story);
+  return { why, timeline: (await storyLines(team.bus, story)).filter(isNews) };
 }

@@ -104,19 +104,26 @@ function Drawn({ graph }: { graph: Graph }): VNode {
   );
 }
 
-export function Dependencies({ graph }: { graph?: Graph }): VNode {
-  if (!graph) {
+function pathOf({ critical }: Graph): string {
+  return (critical.length > 8 ? [...critical.slice(0, 6), '…', critical.at(-1)] : critical).join(' → ');
+}
+
+export function Dependencies({ graphs }: { graphs: Graph[] }): VNode {
+  if (graphs.length === 0) {
     return (
       <Panel title="Sprint">
         <Empty text="No sprint yet. Type `/sprint` in the Manager’s terminal to plan one, and its graph and critical path show here." />
       </Panel>
     );
   }
-  const { title, critical } = graph;
-  const path = critical.length > 8 ? [...critical.slice(0, 6), '…', critical.at(-1)] : critical;
   return (
-    <Panel title={title} aside={path.length > 0 && <span class="legend">Critical path: {path.join(' → ')}</span>}>
-      <Drawn graph={graph} />
-    </Panel>
+    <div class="graphs">
+      {graphs.map((graph) => (
+        <Panel key={graph.title} title={graph.title} aside={graph.progress}>
+          <Drawn graph={graph} />
+          <p class="hint legend">Critical path: {pathOf(graph)}</p>
+        </Panel>
+      ))}
+    </div>
   );
 }

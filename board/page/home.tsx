@@ -30,14 +30,14 @@ function NeedsYou({ view: { needsYou, moreNeeds, alerts, unseen } }: { view: Boa
 }
 
 export function Home({ view }: { view: BoardView }): VNode {
-  const { columns, graph, lanes, costs, latest } = view;
+  const { columns, graphs, lanes, costs, latest } = view;
   return (
     <>
       <h1 class="unseen">The team in {view.project}</h1>
       <NeedsYou view={view} />
       <Columns columns={columns} />
       <div class="pair">
-        <Dependencies graph={graph} />
+        <Dependencies graphs={graphs} />
         <Hill cards={columns.flatMap(({ cards }) => cards)} />
       </div>
       <Lanes lanes={lanes} />

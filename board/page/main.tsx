@@ -59,7 +59,10 @@ function App({ first }: { first: BoardView }): VNode {
   const { view, connection } = useLiveView(first);
   const [query, setQuery] = useState('');
   const story = /^#\/story\/(\d+)$/.exec(useHash())?.[1];
-  useLayoutEffect(() => void scrollTo(0, 0), [story]);
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+    setQuery('');
+  }, [story]);
   const page = story ? <StoryPage key={story} id={story} version={view} /> : <Home view={view} />;
   return (
     <Clock>

@@ -59,7 +59,7 @@ export function Top({ view, connection, query, setQuery }: TopProps): VNode {
   }, []);
   return (
     <header class="top">
-      <a class="brand" href="#/" onClick={() => setQuery('')}>
+      <a class="brand" href="#/">
         <span class="mark">
           {ROLES.map((role) => (
             <i key={role} data-seat={role} />

@@ -32,7 +32,14 @@ const unstaffed: Source = (state, sight) => {
     );
   const names = [...new Set(seats)].map((seat) => `the ${TITLES[seat]}`);
   const text = `Work is due to ${names.join(' and ')}, who ${names.length > 1 ? 'are' : 'is'} not running.`;
-  return names.length > 0 && { kind: 'unstaffed', brief: 'not running', text, next: 'quintet up' };
+  return (
+    names.length > 0 && {
+      kind: 'unstaffed',
+      brief: `${names.join(', ').replaceAll('the ', '')} not running`,
+      text,
+      next: 'quintet up',
+    }
+  );
 };
 
 /** Every surface shows these, in this order. */
@@ -47,7 +54,7 @@ const SOURCES: Source[] = [
   ({ pause }) =>
     pause && {
       kind: 'pause',
-      brief: 'paused',
+      brief: `paused (${pause.reason})`,
       text: `The team is paused${until(pause.until)}: ${pause.reason}.`,
       next: 'quintet resume',
     },

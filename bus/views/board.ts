@@ -3,7 +3,7 @@ import { type Line, timeOf } from '../protocol/line.ts';
 import { lookUp, type State } from '../protocol/state.ts';
 import type { Stage } from '../protocol/story.ts';
 import { type Costs, costsOf } from './cost.ts';
-import { type Graph, graphOf } from './graph.ts';
+import { type Graph, graphsOf } from './graph.ts';
 import { type HillPlace, hillPlace } from './hill.ts';
 import { type Lane, lanesOf } from './lanes.ts';
 import type { Tone } from './layout.ts';
@@ -41,7 +41,7 @@ export interface BoardView extends Pick<Status, 'now' | 'needsYou' | 'alerts' | 
   /** How many needs were left out. */
   moreNeeds: number;
   columns: Column[];
-  graph?: Graph;
+  graphs: Graph[];
   lanes: Lane[];
   costs: Costs;
   latest: Happening[];
@@ -94,7 +94,7 @@ export function boardOf(state: State, status: Status, recent: readonly Line[], p
     needsYou: needsYou.slice(0, MOST.needs),
     moreNeeds: Math.max(0, needsYou.length - MOST.needs),
     columns: columnsOf(state, stories),
-    graph: graphOf(state),
+    graphs: graphsOf(state),
     lanes: lanesOf(state, agents, recent),
     costs: { ...costs, sprints: costs.sprints.slice(-MOST.costs), stories: dearest.slice(0, MOST.costs) },
     latest: news.slice(-MOST.latest).reverse().map(happeningOf),

@@ -1,4 +1,5 @@
 import { ROLES, TITLES } from '../protocol/address.ts';
+import { storiesIn } from '../protocol/sprint.ts';
 import { byId, noUsage, type State, type Usage } from '../protocol/state.ts';
 import { counted } from './text.ts';
 
@@ -81,7 +82,9 @@ export function costsOf(state: State): Costs {
     total: spendOf(total),
     cache: cacheVerdict(total),
     roles: ROLES.flatMap((role) => (state.usage[role] ? [row(role, TITLES[role], state.usage[role])] : [])),
-    sprints: [],
+    sprints: Object.values(state.sprints)
+      .sort((a, b) => a.firstSeq - b.firstSeq)
+      .map((sprint) => row(sprint.id, sprint.id, totalUsage(storiesIn(state, sprint).map(({ usage }) => usage)))),
     stories: [...Object.values(state.finished), ...Object.values(state.stories)]
       .sort(byId)
       .map(({ id, title, usage }) => row(id, title, usage)),

@@ -1,20 +1,65 @@
-import { stageOf } from '../protocol/schedule.ts';
+import { criticalPath } from '../protocol/graph.ts';
+import { storiesIn } from '../protocol/sprint.ts';
 import { openStories, type State } from '../protocol/state.ts';
-import type { Stage } from '../protocol/story.ts';
+import type { FinishedStory, Stage, Story } from '../protocol/story.ts';
+import { sprintView } from './sprint.ts';
+import { storyRow } from './status.ts';
 
 export interface Graph {
   title: string;
+  /** How far it has come. */
+  progress?: string;
   nodes: { id: string; title: string; stage: Stage; parents: string[] }[];
-  /** The longest chain of work that is left, first to last. */
+  /** The longest chain by points, first to last. */
   critical: string[];
 }
 
-export function graphOf(state: State): Graph | undefined {
-  const nodes = openStories(state).map((s) => ({
-    id: s.id,
-    title: s.title,
-    stage: stageOf(state, s),
-    parents: s.dependsOn,
-  }));
-  return { title: '', nodes, critical: [] };
+/** More than this cannot be read, or laid out without a stall. */
+const MOST_NODES = 120;
+const MOST_GRAPHS = 3;
+
+/** Of too many stories, the critical path is kept first, then those that are open. */
+function drawn(state: State, all: readonly (Story | FinishedStory)[], path: string[]): Omit<Graph, 'title'> {
+  const rank = (story: Story | FinishedStory): number =>
+    2 * Number(!path.includes(story.id)) + Number('stage' in story);
+  const shown = new Set(
+    all
+      .toSorted((a, b) => rank(a) - rank(b))
+      .slice(0, MOST_NODES)
+      .map(({ id }) => id),
+  );
+  const nodes = all
+    .filter(({ id }) => shown.has(id))
+    .map((story) => {
+      const { id, title, stage } = storyRow(state, story);
+      return { id, title, stage, parents: story.dependsOn.filter((parent) => shown.has(parent)) };
+    });
+  return { nodes, critical: path };
+}
+
+function looseGraph(state: State): Graph | undefined {
+  const open = openStories(state);
+  const parents = new Set(open.flatMap(({ dependsOn }) => dependsOn).filter((id) => state.stories[id]));
+  const linked = open
+    .filter(({ id, dependsOn }) => parents.has(id) || dependsOn.some((each) => parents.has(each)))
+    .slice(0, MOST_NODES);
+  const path = criticalPath(linked).map(({ id }) => id);
+  return linked.length > 0 ? { title: 'Dependencies', ...drawn(state, linked, path) } : undefined;
+}
+
+/** The running sprints; else the open stories that depend on one another; else the last sprint. */
+export function graphsOf(state: State): Graph[] {
+  const sprints = Object.values(state.sprints).sort((a, b) => b.firstSeq - a.firstSeq);
+  const running = sprints.filter(({ endedAt }) => endedAt === undefined).slice(0, MOST_GRAPHS);
+  const loose = running.length === 0 && looseGraph(state);
+  if (loose) return [loose];
+  return (running.length > 0 ? running : sprints.slice(0, 1)).flatMap((sprint) => {
+    const { id, status, stories, criticalPath: path } = sprintView(state, sprint);
+    const merged = stories.filter(({ stage }) => stage === 'merged').length;
+    const cut = stories.length > MOST_NODES ? `, ${MOST_NODES} drawn` : '';
+    const progress = `${status}, ${merged} of ${stories.length} merged${cut}`;
+    return stories.length > 0
+      ? [{ title: `Sprint ${id}`, progress, ...drawn(state, storiesIn(state, sprint), path) }]
+      : [];
+  });
 }

@@ -1,4 +1,3 @@
-import { titleOf } from '../protocol/address.ts';
 import { type Line, timeOf } from '../protocol/line.ts';
 import { storyHold } from '../protocol/schedule.ts';
 import { openStories, type State } from '../protocol/state.ts';
@@ -41,7 +40,7 @@ export function needsYou(state: State, notes: readonly Line[] = []): Need[] {
   const permissions = state.permissions.map(
     ({ id, agent, story, tool, summary, since }): Need => ({
       ...{ kind: 'permission', id, story, since, from: agent },
-      text: `The ${titleOf(agent)} asks to use ${tool}: ${summary}`,
+      text: `${agent} asks to use ${tool}: ${summary}`,
       next: `quintet allow ${id}, or quintet deny ${id}`,
     }),
   );

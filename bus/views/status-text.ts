@@ -123,21 +123,3 @@ export function statusRows(status: Status, width = WIDTH): Row[] {
       : [],
   );
 }
-
-/** The same in one short line, for a status line or a window's title. */
-export function glance({ needsYou, alerts, stories, agents, spend }: Status, width = WIDTH): string {
-  const commands: Partial<Record<Need['kind'], string>> = { permission: 'allow', question: 'answer', merge: 'merge' };
-  const [first] = needsYou;
-  const command = first && commands[first.kind];
-  const open = stories.filter(({ waitsFor }) => waitsFor).length;
-  const working = agents.filter(({ duty, alive }) => duty && alive !== false).length;
-  const parts = [
-    first &&
-      `${needsYou.length} need${needsYou.length === 1 ? 's' : ''} you: ${command ? `/${command} ${first.id}` : '/team'}`,
-    alerts[0]?.brief,
-    `${counted(open, 'story', 'stories')} open`,
-    working > 0 && `${working} working`,
-    spend.cost !== null && describeCost(spend),
-  ];
-  return fit(parts.filter((part) => part).join(' · '), width);
-}

@@ -9,6 +9,13 @@ export const VIEW_COMMANDS: Command[] = [
     load: async () => (await import('../status.ts')).status,
   },
   {
+    usage: 'team',
+    help: 'The same as `status`; it is what /team runs.',
+    example: 'quintet team',
+    hidden: true,
+    load: async () => (await import('../status.ts')).status,
+  },
+  {
     usage: 'board',
     help: 'Serve a live page of the team on this machine, and print its link.',
     example: 'quintet board --port 4700',

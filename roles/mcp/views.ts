@@ -1,8 +1,9 @@
-import type * as z from 'zod';
+import * as z from 'zod';
 import type { Role } from '../../bus/protocol/address.ts';
-import { bullets } from '../../bus/protocol/flow.ts';
-import { statusOf } from '../../bus/views/status.ts';
-import { paragraphs } from '../../bus/views/text.ts';
+import { render } from '../../bus/views/layout.ts';
+import { statusRows } from '../../bus/views/status-text.ts';
+import { whyRows } from '../../bus/views/why-text.ts';
+import { explain, overview } from '../overview.ts';
 import type { Team } from '../team.ts';
 
 /** A tool that only reads. */
@@ -13,28 +14,17 @@ interface ViewTool {
   show(team: Team, story?: string): string | Promise<string>;
 }
 
-const FINISHED_SHOWN = 5;
+const WIDE = 100;
 
 export const VIEW_TOOLS: Record<string, ViewTool> = {
   status: {
-    help: 'The stories, what each waits for, and what needs the person.',
+    help: 'What needs the person, the stories and the agents; with `story`, what that waits for, and its timeline.',
     roles: ['manager', 'slacker'],
-    input: {},
-    show({ bus }) {
-      const { stories, needsYou } = statusOf(bus.state);
-      const rows = [
-        ...stories.filter(({ waitsFor }) => !waitsFor).slice(-FINISHED_SHOWN),
-        ...stories.filter(({ waitsFor }) => waitsFor),
-      ];
-      const needs = needsYou.map(({ id, text, next }) => `${id} ${text}${next ? ` (${next})` : ''}`);
-      return paragraphs(
-        bullets(
-          rows.map(
-            ({ id, title, stage, waitsFor }) => `${id} ${title}: ${stage}${waitsFor ? `, waits for ${waitsFor}` : ''}`,
-          ),
-        ) || 'There are no stories.',
-        needs.length > 0 && `Needs the person:\n${bullets(needs)}`,
-      );
+    input: { story: z.string().optional() },
+    async show(team, story) {
+      if (story === undefined) return render(statusRows(await overview(team), WIDE));
+      const { why, timeline } = await explain(team, story);
+      return render(whyRows(why, timeline, team.now(), WIDE));
     },
   },
 };

@@ -43,6 +43,7 @@ test('a role has a tool for each message that it may send, and a refused call st
   expect(repo.lines().at(-1)).toMatchObject({ type: 'plan-approved', from: 'pair-programmer-a', story: '001' });
   const manager = await connect(repo, { QUINTET_AGENT: 'manager-a' });
   expect(await manager.call('status', {})).toMatch(/001 .*building/);
+  expect(await manager.call('status', { story: '1' })).toMatch(/Waits for the Senior Developer to build it/);
   expect(await manager.call('story-cancelled', { story: 1, reason: 'Not needed' })).toMatch(/^Sent/);
 });
 

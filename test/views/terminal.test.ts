@@ -7,7 +7,7 @@ import { costRows } from '../../bus/views/cost-text.ts';
 import { render } from '../../bus/views/layout.ts';
 import { BLIND } from '../../bus/views/sight.ts';
 import { statusOf } from '../../bus/views/status.ts';
-import { glance, statusRows } from '../../bus/views/status-text.ts';
+import { statusRows } from '../../bus/views/status-text.ts';
 import { whyOf } from '../../bus/views/why.ts';
 import { whyRows } from '../../bus/views/why-text.ts';
 import { developer, reviewer, tester, World, worldAt } from '../support/world.ts';
@@ -30,7 +30,6 @@ test('status puts what needs you first, then the stories, then each agent with i
   expect(status(world)).toMatch(
     /^Needs you\n.*q1.*Which format\?[\s\S]*quintet merge 001[\s\S]*003 planning +Third[\s\S]*senior-developer-a +plan 003 +5m$/,
   );
-  expect(glance(statusOf(world.state))).toBe('2 need you: /answer q1 · 3 stories open · 1 working');
 });
 
 test('status stays short after thousands of stories', () => {

@@ -6,11 +6,11 @@ import type { Scene } from '../scene.ts';
 import { byProgram, options, startsWith } from '../shell/options.ts';
 
 /** What a role's shell may ask of `quintet`. A command that is not here is the person's, or starts a process of the team. */
-export const ROLE_COMMANDS = ['status', 'log', 'inbox', 'monitor', 'next', 'send', 'completion'];
+export const ROLE_COMMANDS = ['status', 'why', 'cost', 'log', 'inbox', 'monitor', 'next', 'send', 'completion'];
 
 /** The slash commands that act as the person, or take a role. */
 export const SLASH_COMMANDS: ReadonlySet<string> = names(
-  `merge answer allow deny waive overrule note pause resume story sprint afk back team retro rule rules ${ROLES.join(' ')}`,
+  `merge answer allow deny waive overrule note pause resume story sprint afk back team seen retro rule rules ${ROLES.join(' ')}`,
 );
 
 /** `pnpm quintet …` and `yarn quintet …` run the project's own copy. */
