@@ -7,6 +7,8 @@ import { locate } from './locate.ts';
 /** What Quintet generates. The config, rules, templates and manifests are the person's to commit. */
 const GENERATED = [
   '/.worktrees/',
+  // Private to Claude Code, and a role's `git add -A` must not pick it up.
+  '**/.claude/settings.local.json',
   ...['.message-bus.jsonl*', '.run/', 'stories/[0-9][0-9][0-9]*-*.md', 'plans/', 'bugs/', 'reviews/', 'pulls/'].map(
     (name) => `/implementations/${name}`,
   ),

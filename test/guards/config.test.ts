@@ -63,6 +63,13 @@ test('no command of the person’s is open to a role, in a shell or as a skill',
   expect(COMMANDS.map(nameOf)).toEqual(expect.arrayContaining(ROLE_COMMANDS));
 });
 
+test('`git add -A` in a worktree leaves Claude Code’s private settings out', async () => {
+  const { repo, worktree } = await guardedTeam();
+  writeFiles(worktree, { '.claude/settings.local.json': {}, '.claude/settings.json': {} });
+  repo.at(worktree).git('add', '-A');
+  expect(repo.at(worktree).git('ls-files', '.claude')).toBe('.claude/settings.json');
+});
+
 test('a guard that throws denies, and that is recorded', async () => {
   const { repo, team, worktree } = await guardedTeam();
   const input = {

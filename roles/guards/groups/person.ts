@@ -1,4 +1,4 @@
-import { ROLES } from '../../../bus/protocol/address.ts';
+import { isSlashCommand } from '../../slash-commands.ts';
 import { CLEARED, field, type Guard, names, type Run, type ToolCall, type Touch } from '../deeds.ts';
 import { below, within } from '../paths.ts';
 import { packageCall } from '../programs/packages.ts';
@@ -6,12 +6,18 @@ import type { Scene } from '../scene.ts';
 import { byProgram, options, startsWith } from '../shell/options.ts';
 
 /** What a role's shell may ask of `quintet`. A command that is not here is the person's, or starts a process of the team. */
-export const ROLE_COMMANDS = ['status', 'why', 'cost', 'log', 'inbox', 'monitor', 'next', 'send', 'completion'];
-
-/** The slash commands that act as the person, or take a role. */
-export const SLASH_COMMANDS: ReadonlySet<string> = names(
-  `merge answer allow deny waive overrule note pause resume story sprint afk back team seen retro rule rules ${ROLES.join(' ')}`,
-);
+export const ROLE_COMMANDS = [
+  'status',
+  'why',
+  'cost',
+  'doctor',
+  'log',
+  'inbox',
+  'monitor',
+  'next',
+  'send',
+  'completion',
+];
 
 /** `pnpm quintet …` and `yarn quintet …` run the project's own copy. */
 function quintetArguments(run: Run): string[] | undefined {
@@ -51,22 +57,17 @@ function sendsKeys({ name, args }: Run): boolean {
   return args.some((arg) => TYPES.get(name)?.has(arg));
 }
 
-function isPersonsCommand(word: string): boolean {
-  const name = word.replace(/^\//, '').toLowerCase();
-  return name === 'quintet:run' || SLASH_COMMANDS.has(name.replace(/^quintet:/, ''));
-}
-
 /** The person's slash command in a prompt: at its start, or anywhere if a command such as `/loop` will pass it on. */
 function commandIn(prompt = '', anywhere = false): string | undefined {
   const words = prompt.trim().split(/\s+/);
   const relayed = anywhere || words[0]?.startsWith('/');
-  return relayed ? words.find((word) => word.startsWith('/') && isPersonsCommand(word)) : undefined;
+  return relayed ? words.find((word) => word.startsWith('/') && isSlashCommand(word)) : undefined;
 }
 
 function forgedCommand(call: ToolCall): string | undefined {
   if (call.tool === 'Skill' || call.tool === 'SlashCommand') {
     const [skill = '', ...rest] = (field(call, 'skill') ?? field(call, 'command') ?? '').trim().split(/\s+/);
-    return isPersonsCommand(skill)
+    return isSlashCommand(skill)
       ? skill
       : commandIn([...rest, field(call, 'args')].join(' '), /loop|schedule/.test(skill));
   }
@@ -107,7 +108,7 @@ export const PERSON_GUARDS: Guard[] = [
   {
     id: 'slash-commands',
     group: 'lanes',
-    denies: 'one of the person’s slash commands as a skill, a scheduled prompt or a prompt to `claude`',
+    denies: 'one of Quintet’s slash commands as a skill, a scheduled prompt or a prompt to `claude`',
     instead: ASK,
     call(call) {
       const command = forgedCommand(call);

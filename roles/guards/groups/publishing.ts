@@ -67,7 +67,7 @@ function publishes(run: Run): boolean {
   const { name, args } = run;
   if (['--dry-run', '--help', '--version', '--snapshot'].some((flag) => args.includes(flag))) return false;
   if (['mvn', 'mvnw', 'gradle', 'gradlew', 'sbt'].includes(name))
-    return args.some((arg) => /(^|:)(deploy|perform|publish(?!.*Local)\w*)$/.test(arg));
+    return args.some((arg) => /^(deploy|perform|publish(?!.*Local)\w*)$/.test(arg.slice(arg.lastIndexOf(':') + 1)));
   if (name === 'python') return args[0] === 'setup.py' && args.includes('upload');
   const verbs = PUBLISHERS.get(name);
   if (verbs === undefined) return false;

@@ -8,9 +8,10 @@ import {
   type WordPart,
 } from 'unbash';
 import { UNKNOWN, Unreadable } from '../deeds.ts';
+import { LIMITS } from '../limits.ts';
 
 const MOST_FIELDS = 1000;
-const LONGEST_VALUE = 1_000_000;
+const LONGEST_VALUE = LIMITS.characters * 2;
 /** Parts the fields of `"$@"`, which stay apart even in quotes. */
 export const FIELD = '\x1f';
 
