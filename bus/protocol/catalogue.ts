@@ -8,6 +8,7 @@ import { awayMessages } from './messages/away.ts';
 import { buildMessages } from './messages/build.ts';
 import { decisionMessages } from './messages/decisions.ts';
 import { disputeMessages } from './messages/disputes.ts';
+import { kickoffMessages } from './messages/kickoff.ts';
 import { noteMessages } from './messages/notes.ts';
 import { pauseMessages } from './messages/pause.ts';
 import { permissionMessages } from './messages/permissions.ts';
@@ -15,6 +16,9 @@ import { planMessages } from './messages/plan.ts';
 import { presenceMessages } from './messages/presence.ts';
 import { pullMessages } from './messages/pulls.ts';
 import { questionMessages } from './messages/questions.ts';
+import { restackMessages } from './messages/restack.ts';
+import { retroMessages } from './messages/retro.ts';
+import { sprintMessages } from './messages/sprints.ts';
 import { storyMessages } from './messages/stories.ts';
 import { troubleMessages } from './messages/troubles.ts';
 import { turnMessages } from './messages/turns.ts';
@@ -29,6 +33,10 @@ export const MESSAGES = {
   ...verdictMessages,
   ...disputeMessages,
   ...pullMessages,
+  ...restackMessages,
+  ...kickoffMessages,
+  ...sprintMessages,
+  ...retroMessages,
   ...noteMessages,
   ...questionMessages,
   ...permissionMessages,

@@ -13,6 +13,8 @@ interface DutySpec {
 
 /** Every kind of duty. A story's steps stand in their order, and a later step is served first. */
 export const DUTIES = {
+  reflect: { owedBy: 'senior-developer', task: 'say what it learnt' },
+  retro: { owedBy: 'manager', task: 'write the retro' },
   plan: { owedBy: 'senior-developer', task: 'plan it', stage: 'planning' },
   'review-plan': { owedBy: 'pair-programmer', task: 'review the plan', stage: 'plan-review' },
   build: { owedBy: 'senior-developer', task: 'build it', stage: 'building' },

@@ -2,6 +2,7 @@ import { isRole, seatOf, TITLES } from './address.ts';
 import { allDuties, claimOf, DUTIES, storyOf } from './duties.ts';
 import { type Hold, ownHold } from './holds.ts';
 import { noticesFor } from './notices.ts';
+import { retroHold } from './retro.ts';
 import { ranked, remainingPath, slotHold } from './slots.ts';
 import type { Duty, State } from './state.ts';
 import type { Stage, Story } from './story.ts';
@@ -24,7 +25,8 @@ export function teamHold(state: State, duty?: Duty): Hold | undefined {
 
 export function holdOn(state: State, duty: Duty): Hold | undefined {
   const story = storyOf(state, duty);
-  return (story && storyHold(state, story)) ?? (isRole(duty.owedBy) ? teamHold(state, duty) : undefined);
+  const own = story ? storyHold(state, story) : retroHold(state, duty);
+  return own ?? (isRole(duty.owedBy) ? teamHold(state, duty) : undefined);
 }
 
 export function stageOf(state: State, story: Story): Stage {

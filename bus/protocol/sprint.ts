@@ -123,3 +123,22 @@ export function isShippable(state: State, story: Story): boolean {
 export function isOver(state: State, sprint: Sprint): boolean {
   return sprint.unfiled.length === 0 && openIn(state, sprint).every(({ backlog }) => backlog);
 }
+
+export function place(sprint: Sprint, story: Story, { depends_on, stacked_on }: Placement): Story {
+  return Object.assign(story, { sprint: sprint.id, dependsOn: depends_on, stackedOn: stacked_on });
+}
+
+/** The place that a sprint keeps for a story whose line is still to come. */
+export function reservation(state: State, id: string | undefined): { sprint: Sprint; kept: Placement } | undefined {
+  return Object.values(state.sprints).flatMap((sprint) =>
+    sprint.unfiled.filter(({ story }) => story === id).map((kept) => ({ sprint, kept })),
+  )[0];
+}
+
+/** Puts a story that has just been filed in the place that was kept for it, if one was. */
+export function enrol(state: State, story: Story): void {
+  const reserved = reservation(state, story.id);
+  if (!reserved) return;
+  place(reserved.sprint, story, reserved.kept);
+  reserved.sprint.unfiled = reserved.sprint.unfiled.filter((each) => each !== reserved.kept);
+}

@@ -41,3 +41,8 @@ export function restackOf(state: State, story: Story): { from: string; onto?: st
   const onto = parent && verifiedCommit(parent);
   return onto === undefined || onto === from ? undefined : { from, onto };
 }
+
+/** Whether the story's step is about its submitted commit, and not still the developer's work. */
+export function isSubmitted({ duty }: Story): boolean {
+  return duty.owedBy !== 'senior-developer' && duty.kind !== 'review-plan';
+}

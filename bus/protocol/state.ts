@@ -4,6 +4,7 @@ import type { DutyKind } from './duties.ts';
 import { BadInput, refuse } from './errors.ts';
 import { normalStoryId } from './line.ts';
 import type { PresenceMark, TurnUsage } from './records.ts';
+import type { Retro, Rule } from './retro.ts';
 import type { Sprint } from './sprint.ts';
 import type { FinishedStory, Story, StorySummary } from './story.ts';
 
@@ -79,6 +80,9 @@ export interface State {
   /** The story that each file, issue or finding was filed as. */
   sources: Record<string, string>;
   sprints: Record<string, Sprint>;
+  /** The latest retro, and the rules that wait for the person's word. */
+  retro?: Retro;
+  proposals: Rule[];
   /** Duties that are not a story's own step. */
   errands: Duty[];
   /** The `seq` of each unseen notice, by address. Their texts stay in the log. */
@@ -109,6 +113,7 @@ export function initialState(): State {
     finished: {},
     sources: {},
     sprints: {},
+    proposals: [],
     errands: [],
     notices: {},
     agents: {},

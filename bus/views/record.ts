@@ -25,7 +25,8 @@ const REVIEWS = ['plan-approved', 'code-approved', 'finding-disputed', 'verdict-
 export function recordOf(lines: readonly Line[]): StoryRecord {
   const record: StoryRecord = { body: '', acceptance: [], reviews: [], bugs: [], evidence: [] };
   for (const line of lines) {
-    const fields = payloadOf(line, 'story-created') ?? payloadOf(line, 'story-revised');
+    const fields =
+      payloadOf(line, 'story-created') ?? payloadOf(line, 'story-revised') ?? payloadOf(line, 'sprint-ended')?.pull;
     const changes = payloadOf(line, 'plan-changes-requested') ?? payloadOf(line, 'code-changes-requested');
     const bug = payloadOf(line, 'bug-found');
     record.body = fields?.body ?? record.body;

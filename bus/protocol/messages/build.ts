@@ -62,6 +62,7 @@ export const buildMessages = {
       dropQuestions(state, story.id, line, ({ kind }) => kind === 'red-base');
       advance(state, story, 'review-code', line);
       story.submitted = { commit, fork, summary, checks };
+      delete story.rebase;
     }),
   }),
 

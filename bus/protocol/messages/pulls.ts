@@ -7,6 +7,7 @@ import { type Ask, message } from '../message.ts';
 import { notify } from '../notices.ts';
 import { checkResult, isGreen, parking } from '../records.ts';
 import { nextStep, storyHold } from '../schedule.ts';
+import { landsByItself } from '../sprint.ts';
 import { findOpenStory, findStory, lookUp } from '../state.ts';
 import { type Story, verifiedCommit } from '../story.ts';
 
@@ -28,6 +29,7 @@ const published = (help: string) =>
     decide: (ask) => ({ to: addressOf('manager'), story: choreStory(ask, 'open-pr').id }),
     evolve: onStory((story, line, state) => {
       story.pull = line.payload;
+      if (landsByItself(state, story)) story.consent = line.payload.commit;
       advance(state, story, story.consent ? 'merge' : 'consent', line);
       if (story.consent) return;
       story.announced.push(line.seq);

@@ -10,6 +10,7 @@ import { message } from '../message.ts';
 import { dropQuestions } from '../questions.ts';
 import { parking } from '../records.ts';
 import { nextStep } from '../schedule.ts';
+import { enrol, reservation } from '../sprint.ts';
 import { findOpenStory, findStory, lookUp, noUsage, type State } from '../state.ts';
 import { nothingSpent, type Story, slugOf } from '../story.ts';
 
@@ -53,7 +54,12 @@ export function addStory(
   };
   state.stories[id] = story;
   state.counts.stories = Math.max(state.counts.stories, Number(id));
+  enrol(state, story);
   return story;
+}
+
+export function nextStoryId(state: State, after = 0): string {
+  return storyId(Math.max(state.counts.stories, after) + 1);
 }
 
 /** The story that was filed from a source, unless it has been cancelled. `story:ID` is that story's own file. */
@@ -102,7 +108,7 @@ export const storyMessages = {
     help: 'File a story for the team to build.',
     from: ['manager', 'human'],
     input: storyFields,
-    // `after` is the highest number that a story file already uses.
+    // `after` is the highest number that a story file already uses; `reserved` is one that a sprint keeps for it.
     adds: () =>
       z.object({
         name: z.string().regex(/^[\w-]+$/),
@@ -110,16 +116,19 @@ export const storyMessages = {
         depends_on: z.array(z.string()).optional(),
         after: z.number().optional(),
         source: z.string().optional(),
+        reserved: z.string().optional(),
       }),
     decide({ state, input, facts, policy }) {
       const filed = filedFrom(state, facts.source);
       if (filed) refuse(`That is story ${filed} already.`, 'Revise that story instead.');
-      const id = storyId(Math.max(state.counts.stories, facts.after ?? 0) + 1);
+      const kept = reservation(state, facts.reserved)?.kept;
+      if (facts.reserved && !kept) refuse(`No sprint waits for story ${facts.reserved}.`, 'Carry on.');
+      const id = kept?.story ?? nextStoryId(state, facts.after);
       const name = `${id}-${slugOf(input.title)}`;
-      const depends_on = dependencies(state, id, input.depends_on);
+      const depends_on = kept?.depends_on ?? dependencies(state, id, input.depends_on);
       return {
         ...opens(firstDuty(input.lane), { id }),
-        adds: { name, branch: policy.branchPrefix + name, depends_on, source: facts.source },
+        adds: { name, branch: kept?.branch ?? policy.branchPrefix + name, depends_on, source: facts.source },
       };
     },
     evolve(state, line) {
