@@ -24,7 +24,7 @@ async function* thinking() {
 }
 
 needs('tmux')('after Esc, /clear, an API error or a compaction, a role has its role and its brief again', async () => {
-  let compacted;
+  let compacted = {};
   const { repo, model, terminal, untilTurn } = await developer(
     [
       thinking,
