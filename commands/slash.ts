@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageRoot } from '../roles/claude/hooks.ts';
 import { roleAskedFor } from '../roles/claude/seat.ts';
 import type { Typed } from '../roles/claude/session.ts';
+import { packageRoot } from '../workspace/installation.ts';
 import type { Command } from './call.ts';
 import { runCommand } from './program.ts';
 import { COMMANDS } from './table.ts';

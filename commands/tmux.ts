@@ -1,8 +1,8 @@
 import { execa, type Result } from 'execa';
 import { TITLES, WORKERS } from '../bus/protocol/address.ts';
 import { Fault } from '../bus/protocol/errors.ts';
-import { quintetBin } from '../roles/claude/hooks.ts';
 import { launchMark } from '../roles/claude/leftovers.ts';
+import { quintetBin } from '../workspace/installation.ts';
 import type { Project } from '../workspace/project.ts';
 
 const SESSION = 'quintet';

@@ -1,7 +1,8 @@
-import { basename } from 'node:path';
+import { basename, delimiter } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { baseBranch } from './base.ts';
 import { GIT_LOCATION_VARIABLES } from './git.ts';
+import { ownBinFolder } from './installation.ts';
 import type { Project } from './project.ts';
 import { TOKEN_VARIABLES } from './secrets.ts';
 
@@ -34,8 +35,11 @@ export async function roleEnvironment(project: Project, agent: string, worktree?
   const kept = Object.entries(process.env).filter(
     ([name]) => !TOKEN_VARIABLES.test(name) && !GIT_LOCATION_VARIABLES.includes(name),
   );
+  // Windows spells it Path.
+  const [pathName = 'PATH', path = []] = kept.find(([name]) => name.toUpperCase() === 'PATH') ?? [];
   return {
     ...Object.fromEntries(kept),
+    [pathName]: [ownBinFolder(project), path].flat().join(delimiter),
     ...(worktree && (await worktreeVariables(project, worktree))),
     QUINTET_AGENT: agent,
   };

@@ -7,8 +7,8 @@ import { activityOf } from './activity.ts';
 import type { Doorbell } from './doorbell.ts';
 
 const LOOK_MS = 500;
-/** Looks at an idle terminal after which a turn that fired no Stop was interrupted, or a ring was not heard. */
-const LOOKS = { interrupted: 3, unheard: 20 };
+/** Looks in a row after which a turn that fired no Stop was interrupted, a ring was not heard, or a dialog is unseen. */
+const LOOKS = { interrupted: 3, unheard: 20, dialog: 10 };
 /** How long a turn that has stopped with its duty unanswered may wait for its own background command. */
 const BACKGROUND_MS = 10 * 60_000;
 
@@ -32,7 +32,7 @@ export class Conversation {
   #busy = false;
   #wake?: Wake;
   #interrupted = false;
-  #idleLooks = 0;
+  #seen = { activity: '', looks: 0 };
   #looking?: NodeJS.Timeout;
   /** While this runs, the terminal is left alone. */
   #hold?: NodeJS.Timeout;
@@ -41,6 +41,7 @@ export class Conversation {
   closed = false;
   /** Called when a turn has ended with no hook to say so. */
   onInterrupt = (): void => {};
+  onDialog = (): void => {};
 
   constructor(team: Team, bell: Doorbell) {
     this.#team = team;
@@ -143,15 +144,17 @@ export class Conversation {
 
   #changed(): void {
     clearInterval(this.#looking);
-    this.#idleLooks = 0;
+    this.#seen.looks = 0;
     if (this.#busy || this.#wake?.heard === false) this.#looking = setInterval(() => this.#look(), LOOK_MS);
     this.#changes.emit('change');
   }
 
   #look(): void {
     const activity = (this.#pid && activityOf(this.#pid)) || (this.#busy ? 'busy' : 'idle');
-    this.#idleLooks = activity === 'idle' ? this.#idleLooks + 1 : 0;
-    if (this.#idleLooks < (this.#busy ? LOOKS.interrupted : LOOKS.unheard)) return;
+    const looks = activity === this.#seen.activity ? this.#seen.looks + 1 : 1;
+    this.#seen = { activity, looks };
+    if (activity === 'waiting' && looks === LOOKS.dialog) this.onDialog();
+    if (activity !== 'idle' || looks < (this.#busy ? LOOKS.interrupted : LOOKS.unheard)) return;
     if (this.#busy) {
       // Whoever pressed Esc is about to say something.
       this.#holdFor(this.#team.project.config.interruptGrace);

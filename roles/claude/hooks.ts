@@ -1,9 +1,5 @@
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Role } from '../../bus/protocol/address.ts';
-
-export const packageRoot = fileURLToPath(new URL('..', import.meta.url));
-export const quintetBin = join(packageRoot, 'bin', 'quintet.cjs');
+import { quintetBin, shellQuoted } from '../../workspace/installation.ts';
 
 /** In seconds: about the longest that a timer can count. */
 export const FOR_EVER = 2_000_000;
@@ -16,10 +12,6 @@ const STATUS_REFRESH_SECONDS = 5;
 const TOOL_EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolBatch'];
 /** Esc and API errors fire no Stop, so the waiting hook is armed again on every one of these. */
 const TURN_EVENTS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure', 'FileChanged'];
-
-export function shellQuoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
 
 type Hooks = Record<string, { hooks: object[] }[]>;
 
@@ -39,9 +31,7 @@ export function pluginHooks(): { hooks: Hooks } {
   const { run, wait } = commandHooks('node', ['${CLAUDE_PLUGIN_ROOT}/bin/quintet.cjs', 'hook']);
   return {
     hooks: {
-      ...hooksFor([...TOOL_EVENTS, 'CwdChanged'], (event) => [
-        event === 'PostToolBatch' ? { ...run, async: true } : run,
-      ]),
+      ...hooksFor([...TOOL_EVENTS, 'CwdChanged'], () => [run]),
       ...hooksFor(TURN_EVENTS, () => [run, wait]),
     },
   };

@@ -4,10 +4,11 @@ import { nanoid } from 'nanoid';
 import type { Role } from '../../bus/protocol/address.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import { roleEnvironment } from '../../workspace/environment.ts';
+import { packageRoot, quintetBin } from '../../workspace/installation.ts';
 import type { Project } from '../../workspace/project.ts';
 import { rolePrompt } from '../prompts.ts';
 import { allowances, ruleText, toolsFor, under } from './allowances.ts';
-import { FOR_EVER, hookSettings, packageRoot, quintetBin } from './hooks.ts';
+import { FOR_EVER, hookSettings } from './hooks.ts';
 import { endLeftovers, launchMark, MARK_VARIABLE } from './leftovers.ts';
 import { writeSeat } from './seat.ts';
 

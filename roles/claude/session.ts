@@ -1,6 +1,9 @@
-import { needsYou } from '../../bus/views/status.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TITLES } from '../../bus/protocol/address.ts';
+import type { Need } from '../../bus/views/needs.ts';
 import type { Team } from '../team.ts';
 import { endTurn, type Outcome } from '../turn.ts';
+import { followNeeds } from './alerts.ts';
 import { Conversation } from './conversation.ts';
 import type { Doorbell } from './doorbell.ts';
 import { denial, type HookEvent, handled, type Reply, replyTo } from './events.ts';
@@ -21,6 +24,7 @@ export interface SessionOptions extends Who {
   meter: Meter;
 }
 
+const TOOLS = { waitMs: 15_000, settleMs: 100 };
 const OVERTAKEN = 'Your duty has been taken away: its story was changed, parked or cancelled. End your turn now.';
 
 /** Answers the hooks of one Claude Code process that plays a role in a terminal. */
@@ -41,7 +45,12 @@ export class Session {
     this.#calls = new ToolCalls(team, agent);
     this.conversation = new Conversation(team, bell);
     this.conversation.onInterrupt = () => this.#turnOver();
-    if (role === 'manager') this.#alertPerson();
+    this.conversation.onDialog = () => this.#reportDialog();
+    if (role === 'manager')
+      this.#closed.signal.addEventListener(
+        'abort',
+        followNeeds(team.bus, (needs) => this.#alert(needs)),
+      );
   }
 
   close(outcome?: Outcome): void {
@@ -92,7 +101,16 @@ export class Session {
     this.resumable = event.session_id;
     const fromQuintet = event.prompt.includes(`<summary>${WAKE_SUMMARY}</summary>`);
     this.conversation.began(notification ? (fromQuintet ? 'quintet' : 'claude') : 'person');
+    await this.#awaitTools();
     return {};
+  }
+
+  /** A prompt that is typed at once would beat the server, and its first request would lack the role's tools. */
+  async #awaitTools(): Promise<void> {
+    const { conversation } = this;
+    if (conversation.hasTools) return;
+    await conversation.until(() => conversation.hasTools, AbortSignal.timeout(TOOLS.waitMs));
+    await sleep(TOOLS.settleMs);
   }
 
   async #stop(event: HookEvent): Promise<Reply> {
@@ -115,28 +133,28 @@ export class Session {
     this.#options.meter.record(this.#transcript, this.conversation.turn?.story);
   }
 
-  /** Shows, with a bell and no model request, each thing that comes to need the person. */
-  #alertPerson(): void {
-    const { team, bell } = this.#options;
-    let known = new Set<string>();
-    const look = (): undefined => {
-      const needs = needsYou(team.bus.state);
-      const fresh = needs.filter(({ kind, id }) => !known.has(`${kind} ${id}`));
-      known = new Set(needs.map(({ kind, id }) => `${kind} ${id}`));
-      if (fresh.length === 0) return;
-      if (this.started) {
-        this.#alerts.push(...fresh.map(needLine));
-        bell.touch();
-        return;
-      }
-      // In a role that was taken by slash command, Claude Code watches no file until its next SessionStart.
-      const urgent = fresh.filter(({ kind }) => kind === 'permission' || kind === 'question').map(needLine);
-      if (urgent.length === 0 || !this.conversation.hasTools) return;
-      void bell.ring(
-        `Show the person this, word for word, and do nothing else:\n${urgent.join('\n')}`,
-        this.#closed.signal,
-      );
-    };
-    team.bus.until(look, this.#closed.signal).catch(() => {});
+  /** Shows, with a bell and no model request, what has come to need the person. */
+  #alert(needs: Need[]): void {
+    const { bell } = this.#options;
+    if (this.started) {
+      this.#alerts.push(...needs.map(needLine));
+      bell.touch();
+      return;
+    }
+    // In a role that was taken by slash command, Claude Code watches no file until its next SessionStart.
+    const urgent = needs.filter(({ kind }) => kind === 'permission' || kind === 'question').map(needLine);
+    if (urgent.length === 0 || !this.conversation.hasTools) return;
+    void bell.ring(
+      `Show the person this, word for word, and do nothing else:\n${urgent.join('\n')}`,
+      this.#closed.signal,
+    );
+  }
+
+  /** A dialog that is no permission prompt fires no hook, and can be answered only where it is. */
+  #reportDialog(): void {
+    const { team, agent, role } = this.#options;
+    if (role === 'manager' || this.#calls.isAsking) return;
+    const text = `Claude Code is showing a dialog in the ${TITLES[role]}’s terminal, and waits for you there.`;
+    team.bus.offer({ from: agent, type: 'note', to: 'human', payload: { text } }).catch(() => {});
   }
 }

@@ -2,11 +2,12 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import * as z from 'zod';
 import { TITLES } from '../../bus/protocol/address.ts';
-import { claimOf } from '../../bus/protocol/duties.ts';
-import { stageOf } from '../../bus/protocol/schedule.ts';
-import { openStories, type State } from '../../bus/protocol/state.ts';
-import { type Need, needsYou } from '../../bus/views/status.ts';
+import { describeCost } from '../../bus/views/cost.ts';
+import type { Need } from '../../bus/views/needs.ts';
+import { activity } from '../../bus/views/status-text.ts';
 import { oneLine } from '../../bus/views/text.ts';
+import { overview } from '../overview.ts';
+import type { Team } from '../team.ts';
 import { claudeHome, readClaudeFile } from './activity.ts';
 import type { Launch, Who } from './launch.ts';
 
@@ -25,22 +26,18 @@ export function needLine({ kind, id, text }: Need): string {
   return oneLine([commands[kind] ?? [], text].flat().join(': '), 300);
 }
 
-export function teamLines(state: State, { agent, role }: Who): string[] {
-  const paused = state.pause ? [`paused (${oneLine(state.pause.reason, 60)})`] : [];
-  if (role !== 'manager') {
-    const duty = claimOf(state, agent);
-    return [[TITLES[role], duty ? `${duty.kind} ${duty.story ?? ''}`.trim() : 'idle', ...paused].join(' · ')];
-  }
-  const more = (count: number, shown: number): string[] =>
-    count > shown ? [`${count - shown} more in /quintet:status`] : [];
-  const stories = openStories(state).filter(({ backlog }) => !backlog);
-  const stages = stories.slice(0, STORIES_SHOWN).map((story) => `${story.id} ${stageOf(state, story)}`);
-  const needs = needsYou(state);
-  return [
-    [TITLES[role], ...paused, ...stages, ...more(stories.length, STORIES_SHOWN)].join(' · '),
-    ...needs.slice(0, NEEDS_SHOWN).map(needLine),
-    ...more(needs.length, NEEDS_SHOWN),
-  ];
+export async function teamLines(team: Team, { agent, role }: Who): Promise<string[]> {
+  const { agents, alerts, needsYou, stories, spend } = await overview(team);
+  const head = (...parts: string[]): string =>
+    [TITLES[role], ...alerts.map(({ brief }) => brief), ...parts].join(' · ');
+  if (role !== 'manager') return [head(...agents.filter(({ id }) => id === agent).map(activity))];
+  const some = (rows: string[], shown: number): string[] =>
+    rows.length > shown ? [...rows.slice(0, shown), `${rows.length - shown} more in /team`] : rows;
+  const stages = stories
+    .filter(({ waitsFor, stage }) => waitsFor && stage !== 'backlog')
+    .map(({ id, stage }) => `${id} ${stage}`);
+  const cost = spend.cost === null ? [] : [describeCost(spend)];
+  return [head(...some(stages, STORIES_SHOWN), ...cost), ...some(needsYou.map(needLine), NEEDS_SHOWN)];
 }
 
 const settings = z.object({ statusLine: z.object({ command: z.string() }) });

@@ -47,7 +47,7 @@ export async function startTerminal(
     async status(body, gone) {
       meter.report(body);
       const own = await ownStatusLine(project.root, launch, body, gone);
-      return [own || [], teamLines(team.bus.state, options)].flat().join('\n');
+      return [own || [], await teamLines(team, options)].flat().join('\n');
     },
     async link(body, gone) {
       session.conversation.toolsListed(z.object({ pid: z.number() }).parse(body).pid);

@@ -20,6 +20,10 @@ export class ToolCalls {
     this.#agent = agent;
   }
 
+  get isAsking(): boolean {
+    return this.#prompts.size > 0;
+  }
+
   async answer(event: HookEvent, gone: AbortSignal, turn?: Turn): Promise<Reply> {
     if (event.hook_event_name === 'PermissionRequest') return this.#ask(event, gone);
     if (event.hook_event_name === 'PostToolBatch') this.closePrompts();

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { Fault } from '../../bus/protocol/errors.ts';
+import { lookUp } from '../../bus/protocol/state.ts';
 import { type Group, startGroup } from '../../workspace/group.ts';
 import { LOGGED_OUT } from '../claude/binary.ts';
 import { parseEvent, replyTo } from '../claude/events.ts';
@@ -57,6 +58,14 @@ async function outcomeOf(claude: Group): Promise<Outcome> {
   return { ...apiFailure(result.api_error_status === 429, result.result ?? result.subtype, resetsAt), usage };
 }
 
+/** Cost is recorded when a turn ends, so without this one turn could overrun its story's budget by any amount. */
+function costLimit({ bus, project }: Team, turn: Turn): string[] {
+  const story = turn.worktree ? lookUp(bus.state.stories, turn.story) : undefined;
+  if (!story) return [];
+  const left = (story.budgets.cost ?? project.config.budgets.cost) - story.spent.cost;
+  return ['--max-budget-usd', String(Math.max(0.01, left))];
+}
+
 async function play(team: Team, turn: Turn, signal: AbortSignal): Promise<Outcome> {
   const calls = new ToolCalls(team, turn.agent);
   const toolsLost = new AbortController();
@@ -80,7 +89,12 @@ async function play(team: Team, turn: Turn, signal: AbortSignal): Promise<Outcom
       terminal: false,
     });
     const stop = AbortSignal.any([signal, toolsLost.signal]);
-    const claude = startGroup(['claude', ...args, ...PRINT], { cwd, env, input: turn.brief, signal: stop });
+    const claude = startGroup(['claude', ...args, ...PRINT, ...costLimit(team, turn)], {
+      cwd,
+      env,
+      input: turn.brief,
+      signal: stop,
+    });
     return await outcomeOf(claude).finally(cleanUp);
   } finally {
     server.close();

@@ -1,9 +1,9 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { paragraphs } from '../../bus/views/text.ts';
 import { worktreeVariables } from '../../workspace/environment.ts';
+import { shellQuoted } from '../../workspace/installation.ts';
 import { allowances, isPlainlyAllowed } from '../claude/allowances.ts';
 import { denial, type HookEvent, type Reply, replyTo } from '../claude/events.ts';
-import { shellQuoted } from '../claude/hooks.ts';
 import { WAKE_PROMPT } from '../claude/launch.ts';
 import { Meter } from '../claude/meter.ts';
 import { Session, type SessionOptions } from '../claude/session.ts';
@@ -14,9 +14,6 @@ import type { Runner } from './runner.ts';
 
 /** A running Claude Code takes up a changed list of tools a moment after it has fetched it. */
 const TOOLS_SETTLE_MS = 1000;
-
-/** With these a model could have a prompt typed later, which would pass for the person's. */
-const PROMPTING_TOOLS = ['CronCreate', 'ScheduleWakeup', 'SendMessage'];
 
 /**
  * A role in a Claude Code that was running already. What a launcher sets at the start is supplied through hooks here:
@@ -65,11 +62,6 @@ export class PluginRunner implements Runner {
     const { team, role } = this.player;
     const { hook_event_name: name, tool_name: tool } = event;
     if (event.env_file) await this.#exportVariables(event.env_file);
-    if (name === 'PreToolUse' && PROMPTING_TOOLS.includes(tool))
-      return denial(
-        event,
-        `A role cannot use ${tool}. Quintet wakes you when there is work, and \`note\` reaches the others.`,
-      );
     if (tool === 'AskUserQuestion' && role === 'manager') return {};
     if (tool === 'AskUserQuestion' && name === 'PreToolUse')
       return denial(event, 'Nobody watches this terminal. Send a `question`.');

@@ -19,10 +19,10 @@ needs('tmux')(
     });
     await storyAt(repo, 'building');
     const manager = open('manager');
-    await manager.shows(/my own line\s+Manager · 001 building/);
+    await manager.shows(/my own line\s+.*001 building/);
     const developer = open('senior-developer');
 
-    await manager.shows(/\/allow p1 or \/deny p1: senior-developer-\w+ asks to use Bash: node -p "'one'"/);
+    await manager.shows(/\/allow p1 or \/deny p1: The Senior Developer asks to use Bash: node -p "'one'"/);
     await until(() => manager.show('window_bell_flag') === '1');
     expect(await repo.quintet('status')).toMatch('quintet allow p1');
     await manager.type('/allow');

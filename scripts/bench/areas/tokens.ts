@@ -54,7 +54,10 @@ async function inTerminals(project: Project): Promise<Play> {
   const [manager] = Tmux.all(project.env).flatMap((server) => server.terminals());
   if (!manager) throw new Error('This benchmark needs tmux.');
   const untilLines = (type: string, id: string): Promise<boolean> =>
-    until(() => project.lines().filter((line) => line.type === type).length >= Number(id), () => `${type} for ${id}, at\n${manager.screen()}`);
+    until(
+      () => project.lines().filter((line) => line.type === type).length >= Number(id),
+      () => `${type} for ${id}, at\n${manager.screen()}`,
+    );
   return async (request, id) => {
     await manager.type(request);
     await untilLines('seen', id);
