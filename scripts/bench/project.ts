@@ -17,7 +17,7 @@ export class Project {
   readonly env: Record<string, string>;
 
   private constructor(scratch: string) {
-    this.root = join(scratch, 'project');
+    this.root = join(scratch, 'ledger');
     this.bus = join(this.root, 'implementations', '.message-bus.jsonl');
     this.env = environmentFor(join(scratch, 'home'), quintetBin);
   }

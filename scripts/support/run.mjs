@@ -1,12 +1,13 @@
-// Builds Quintet, then compiles and runs the benchmarks, which are TypeScript.
+// Builds Quintet, then compiles and runs scripts/NAME/main.ts, where NAME is the first argument.
 import { fileURLToPath } from 'node:url';
 import { buildId } from '../build.mjs';
 
+const [name] = process.argv.splice(2, 1);
 const { build } = await import('esbuild');
 await build({
   absWorkingDir: fileURLToPath(new URL('../..', import.meta.url)),
-  entryPoints: ['scripts/bench/main.ts'],
-  outfile: '.bench/main.mjs',
+  entryPoints: [`scripts/${name}/main.ts`],
+  outfile: `.bench/${name}.mjs`,
   bundle: true,
   packages: 'external',
   platform: 'node',
@@ -14,4 +15,4 @@ await build({
   loader: { '.md': 'text' },
   define: { BUILD_ID: JSON.stringify(buildId) },
 });
-await import('../../.bench/main.mjs');
+await import(`../../.bench/${name}.mjs`);

@@ -1,0 +1,58 @@
+// Writes docs/board.png. Given a folder, it writes every view there instead, in both themes and at both widths.
+import { join } from 'node:path';
+import type { Browser } from 'playwright-core';
+import { startBoard } from '../bench/board.ts';
+import { Bench, packageRoot } from '../bench/harness.ts';
+import { Project } from '../bench/project.ts';
+import { launchChromium } from '../support/browser.ts';
+import { stageScene } from './scene.ts';
+
+interface Shot {
+  colorScheme: 'light' | 'dark';
+  width: number;
+  /** Ends the picture below the panel of this name. */
+  upTo?: string;
+}
+
+async function shoot(browser: Browser, link: string, path: string, { colorScheme, width, upTo }: Shot): Promise<void> {
+  const deviceScaleFactor = upTo ? 1.5 : 1;
+  const page = await browser.newPage({ colorScheme, deviceScaleFactor, viewport: { width, height: 800 } });
+  await page.goto(link);
+  await page
+    .locator(link.includes('#') ? '.file' : '.panel')
+    .first()
+    .waitFor();
+  const last = upTo ? await page.getByRole('region', { name: upTo }).boundingBox() : null;
+  const clip = last ? { x: 0, y: 0, width, height: last.y + last.height + 16 } : undefined;
+  await page.screenshot({ path, clip, fullPage: true, animations: 'disabled' });
+  await page.close();
+}
+
+const [folder] = process.argv.slice(2);
+const bench = new Bench({ sizes: [], quick: true });
+try {
+  const browser = await launchChromium();
+  bench.defer(() => browser.close());
+  const project = await Project.create(bench);
+  await stageScene(project.root);
+  const link = await startBoard(bench, project);
+  if (folder) {
+    const views = {
+      home: link,
+      story: `${link}#/story/002`,
+      empty: await startBoard(bench, await Project.create(bench)),
+    };
+    for (const [name, address] of Object.entries(views))
+      for (const colorScheme of ['light', 'dark'] as const)
+        for (const width of [1360, 390])
+          await shoot(browser, address, join(folder, `${name}-${colorScheme}-${width}.png`), { colorScheme, width });
+  } else {
+    await shoot(browser, link, join(packageRoot, 'docs/board.png'), {
+      colorScheme: 'light',
+      width: 1360,
+      upTo: 'Agents',
+    });
+  }
+} finally {
+  await bench.cleanUp();
+}
