@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { titleOf } from '../../bus/protocol/address.ts';
 import type { Card, Column } from '../../bus/views/board.ts';
 import { counted } from '../../bus/views/text.ts';
 import { Age, Empty, Panel, StageChip, storyLink } from './parts.tsx';
@@ -6,7 +7,7 @@ import { Age, Empty, Panel, StageChip, storyLink } from './parts.tsx';
 function remarkOn({ stage, waitsFor, rounds, kept }: Card): string | undefined {
   if (stage === 'waiting' || waitsFor?.includes(' to answer ')) return `Waits for ${waitsFor}`;
   if (kept) return 'Unmerged work is kept';
-  return rounds ? `Sent back ${counted(rounds, 'time')}` : undefined;
+  return rounds ? `After ${counted(rounds, 'round')} of changes` : undefined;
 }
 
 function StoryCard({ card }: { card: Card }): VNode {
@@ -16,12 +17,16 @@ function StoryCard({ card }: { card: Card }): VNode {
     <a class="card" href={storyLink(id)} data-stage={stage} title={waitsFor && `Waits for ${waitsFor}`}>
       <span class="meta">
         <span class="id">{id}</span>
-        {agent && <span class="working" role="img" aria-label={`${agent} is on it`} />}
+        <StageChip stage={stage} />
         <Age since={since} />
       </span>
       <span class="title">{title}</span>
       {remark && <span class="remark">{remark}</span>}
-      <StageChip stage={stage} />
+      {agent && (
+        <span class="remark working" title={agent}>
+          {titleOf(agent)}
+        </span>
+      )}
     </a>
   );
 }

@@ -17,7 +17,7 @@ interface Drawing {
   edges: { from: string; to: string; path: string }[];
 }
 
-const NODE = { width: 152, height: 66 };
+const sizeOf = (down: boolean): { width: number; height: number } => ({ width: down ? 126 : 152, height: 64 });
 const NARROW = 520;
 
 /** Leaves one node and enters the next square on, through the points that keep it clear of the nodes between. */
@@ -34,13 +34,14 @@ function curve(points: Point[], down: boolean): string {
 
 function arrange({ nodes }: Graph, down: boolean): Drawing {
   const graph = new Dagre();
+  const size = sizeOf(down);
   graph.setGraph({ rankdir: down ? 'TB' : 'LR', nodesep: 12, ranksep: 36, marginx: 3, marginy: 3 });
-  for (const { id } of nodes) graph.setNode(id, { ...NODE });
+  for (const { id } of nodes) graph.setNode(id, { ...size });
   for (const { id, parents } of nodes) for (const parent of parents) graph.setEdge(parent, id, {});
   layout(graph);
   const side = (id: string, way: number): Point => {
     const { x, y } = graph.node(id);
-    return down ? { x, y: y + (way * NODE.height) / 2 } : { x: x + (way * NODE.width) / 2, y };
+    return down ? { x, y: y + (way * size.height) / 2 } : { x: x + (way * size.width) / 2, y };
   };
   const edges = graph.edges().map(({ v: from, w: to }) => {
     const bends: Point[] = graph.edge(from, to).points.slice(2, -2);
@@ -54,6 +55,7 @@ function Drawn({ graph }: { graph: Graph }): VNode {
   const { nodes, critical } = graph;
   const [frame, room] = useWidth();
   const down = room < NARROW;
+  const size = sizeOf(down);
   const shape = JSON.stringify([room > 0 && down, room > 0 && nodes.map(({ id, parents }) => [id, parents])]);
   // Laying out is the slow part, and a story's progress does not change it.
   const drawing = useMemo(() => room > 0 && arrange(graph, down), [shape]);
@@ -84,10 +86,10 @@ function Drawn({ graph }: { graph: Graph }): VNode {
                 data-stage={stage}
                 title={parents.length > 0 ? `${title} (after ${parents.join(', ')})` : title}
                 style={{
-                  left: `${x - NODE.width / 2}px`,
-                  top: `${y - NODE.height / 2}px`,
-                  width: `${NODE.width}px`,
-                  height: `${NODE.height}px`,
+                  left: `${x - size.width / 2}px`,
+                  top: `${y - size.height / 2}px`,
+                  width: `${size.width}px`,
+                  height: `${size.height}px`,
                 }}
               >
                 <span class="meta">

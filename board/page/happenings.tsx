@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Happening } from '../../bus/views/board.ts';
-import { Age, storyLink, Who, words } from './parts.tsx';
+import { Age, Said, storyLink, Who, words } from './parts.tsx';
 
 export function Happenings({ list, linked }: { list: Happening[]; linked?: boolean }): VNode {
   return (
@@ -17,7 +17,11 @@ export function Happenings({ list, linked }: { list: Happening[]; linked?: boole
             )}
             <Age since={time} />
           </div>
-          {text && <p title={text}>{text}</p>}
+          {text && (
+            <p title={text}>
+              <Said text={text} />
+            </p>
+          )}
         </li>
       ))}
     </ol>

@@ -82,6 +82,7 @@ export function Lanes({ lanes }: { lanes: Lane[] }): VNode {
             <li key={lane.id} data-seat={lane.role}>
               <div class="agent" title={lane.id}>
                 <Who seat={lane.role} />
+                <span class="id">{lane.id.slice(lane.role.length + 1)}</span>
                 <Doing lane={lane} />
               </div>
               <div class="track">

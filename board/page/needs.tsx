@@ -50,16 +50,17 @@ function Answer({ need: { id, recommended = '', options = [] } }: { need: Need }
           <Act
             key={choice}
             order={{ do: 'answer', id, text: choice }}
-            label={options.length > 0 ? choice : 'Answer as recommended'}
+            label={options.length > 0 ? choice : 'Use the recommendation'}
             primary={choice === recommended}
           />
         ))}
       </div>
       <form onSubmit={submit}>
         <input
+          type="text"
           required
           aria-label={`Your answer to ${id}`}
-          placeholder="Or in your own words"
+          placeholder="Or answer in your own words"
           value={text}
           onInput={(event) => setText(event.currentTarget.value)}
         />
@@ -113,7 +114,10 @@ export function NeedCards({ needs, onStoryPage }: { needs: Need[]; onStoryPage?:
             {need.kind === 'question' && <Who seat={seatOf(need.from ?? '')} />}
             <Age since={need.since} />
           </header>
-          <div class="ask">{need.kind === 'question' ? <Markdown text={need.text} /> : need.text}</div>
+          <div class="ask">
+            {need.kind === 'question' ? <Markdown text={need.text} /> : (need.title ?? need.text)}
+            {need.assurance && <p class="hint">{need.assurance}</p>}
+          </div>
           <Actions need={need} onStoryPage={onStoryPage} />
         </article>
       ))}

@@ -12,7 +12,6 @@ import type { Status, StoryRow } from './status.ts';
 import { oneLine } from './text.ts';
 
 export interface Card extends StoryRow {
-  owedBy?: Seat;
   rounds?: number;
   hill?: HillPlace;
 }
@@ -47,7 +46,7 @@ export interface BoardView extends Pick<Status, 'now' | 'needsYou' | 'alerts' | 
   latest: Happening[];
 }
 
-const MOST = { needs: 30, cards: 40, finished: 6, costs: 8, latest: 12 };
+const MOST = { needs: 30, cards: 40, finished: 6, costs: 8, latest: 9 };
 
 const COLUMNS: Record<string, Stage[]> = {
   'On hold': ['parked', 'waiting', 'backlog'],
@@ -68,7 +67,7 @@ export function happeningOf(line: Line): Happening {
 function columnsOf(state: State, stories: readonly StoryRow[]): Column[] {
   const card = (row: StoryRow): Card => {
     const story = lookUp(state.stories, row.id);
-    return story ? { ...row, owedBy: story.duty.owedBy, rounds: story.rounds, hill: hillPlace(story) } : row;
+    return story ? { ...row, rounds: story.rounds, hill: hillPlace(story) } : row;
   };
   return Object.entries(COLUMNS).map(([title, stages]) => {
     const rows = stages.flatMap((stage) => stories.filter((row) => row.stage === stage));

@@ -3,6 +3,7 @@ import { storyHold } from '../protocol/schedule.ts';
 import { openStories, type State } from '../protocol/state.ts';
 import { type Story, verifiedCommit } from '../protocol/story.ts';
 import { describeNotice, gist } from './describe.ts';
+import { counted } from './text.ts';
 
 /** Something that only the person can do, and the command that does it. */
 export interface Need {
@@ -18,6 +19,21 @@ export interface Need {
   options?: string[];
   /** What a merge would merge. */
   commit?: string;
+  /** For a merge: the story's title, and what it has passed or been let off. */
+  title?: string;
+  assurance?: string;
+}
+
+function assuranceOf({ submitted, lane, overruled }: Story): string {
+  const checks = submitted?.checks ?? [];
+  const waived = checks.filter(({ outcome }) => outcome === 'waived').length;
+  const facts = [
+    lane === 'tiny' ? 'Reviewed, with no Tester' : 'Reviewed and tested',
+    `${counted(checks.length - waived, 'check')} green`,
+    waived > 0 && `${waived} waived`,
+    overruled.length > 0 && `${counted(overruled.length, 'verdict')} overruled`,
+  ];
+  return facts.filter((fact) => fact).join(' · ');
 }
 
 function storyNeed(state: State, story: Story): Need[] {
@@ -27,7 +43,17 @@ function storyNeed(state: State, story: Story): Need[] {
   if (parked) return [{ kind: 'parked', ...about, text: `${title}: ${parked.reason}`, next: parked.next }];
   if (duty.kind !== 'consent' || hold) return [];
   const commit = verifiedCommit(story);
-  return [{ kind: 'merge', ...about, text: `${title} is ready`, next: `quintet merge ${id}`, commit }];
+  return [
+    {
+      kind: 'merge',
+      ...about,
+      text: `${title} is ready`,
+      next: `quintet merge ${id}`,
+      commit,
+      title,
+      assurance: assuranceOf(story),
+    },
+  ];
 }
 
 function noteNeed(line: Line): Need {
