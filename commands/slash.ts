@@ -29,18 +29,26 @@ export function argvOf(words: string[]): string[] {
   return [...nameOf(command), ...flags, '--', ...(plain.length > 2 ? plain : plain.map(unquoted))];
 }
 
+/** A skill may share its name with a group of commands: `/sprint start exports` is one, and `/sprint add dark mode` is prose. */
+function isSubcommand(name: string, [verb, ...rest]: string[]): boolean {
+  const command = COMMANDS.find((each) => nameOf(each).join(' ') === `${name} ${verb}`);
+  const fits = command !== undefined && (rest.length <= 1 || command.usage.includes('...'));
+  return fits && existsSync(join(packageRoot, 'skills', name));
+}
+
 /** A slash command is a file commands/NAME.md for which the CLI has a command NAME. It runs as the person. */
 export function slashCommands(cwd: string): Typed {
   return async (prompt) => {
     if (roleAskedFor(prompt)) return 'This Claude Code plays a role already. Open another terminal for another role.';
     const [, name = '', rest = ''] = /^\/(?:quintet:)?([a-z-]+)(\s.*)?$/s.exec(prompt) ?? [];
     const known = COMMANDS.some((command) => nameOf(command)[0] === name);
-    if (!known || !existsSync(join(packageRoot, 'commands', `${name}.md`))) return undefined;
+    const words = rest.match(/"[^"]*"(?=\s|$)|\S+/g) ?? [];
+    if (!known || !(existsSync(join(packageRoot, 'commands', `${name}.md`)) || isSubcommand(name, words)))
+      return undefined;
     let output = '';
     const write = (text: string): void => {
       output += text;
     };
-    const words = rest.match(/"[^"]*"(?=\s|$)|\S+/g) ?? [];
     await runCommand(argvOf([name, ...words]), { cwd, write, writeError: write, typedByPerson: true });
     return output.trim() || 'Done.';
   };

@@ -1,24 +1,18 @@
-import { realpathSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { BadInput } from '../bus/protocol/errors.ts';
 import { stageOf } from '../bus/protocol/schedule.ts';
 import { findStory, type State } from '../bus/protocol/state.ts';
 import { oneLine } from '../bus/views/text.ts';
-import { type Candidate, type Filed, fileStories } from '../roles/filing.ts';
+import { type Candidate, type Filed, fileStories, sourceOfFile } from '../roles/filing.ts';
 import type { Team } from '../roles/team.ts';
 import { readStoryFile } from '../workspace/files/story-file.ts';
 import type { Call } from './call.ts';
 import { numberOption } from './values.ts';
 
-function fromFile(call: Call, { project, bus }: Team, typed: string): Candidate {
+function fromFile(call: Call, team: Team, typed: string): Candidate {
   const path = resolve(call.cwd, typed);
   const fields = readStoryFile(path, typed, { idea: call.flag('backlog') });
-  const real = realpathSync(path);
-  const own = [...Object.values(bus.state.stories), ...Object.values(bus.state.finished)].find(
-    ({ name }) => project.path('stories', `${name}.md`) === real,
-  );
-  // A scratch file that is used again for another story has another title.
-  const source = own ? `story:${own.id}` : `file:${relative(project.root, real).replaceAll('\\', '/')}#${fields.title}`;
+  const source = sourceOfFile(team, path, fields.title);
   const depends_on = fields.depends_on?.map((each) =>
     /\.(md|markdown|txt)$/i.test(each) ? relative(call.cwd, resolve(dirname(path), each)) : each,
   );

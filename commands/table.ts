@@ -3,6 +3,7 @@ import { BUS_COMMANDS } from './table/bus.ts';
 import { CLAUDE_COMMANDS } from './table/claude.ts';
 import { PERSON_COMMANDS } from './table/person.ts';
 import { SHELL_COMMANDS } from './table/shell.ts';
+import { SPRINT_COMMANDS } from './table/sprint.ts';
 import { STORY_COMMANDS } from './table/story.ts';
 import { TEAM_COMMANDS } from './table/team.ts';
 import { VIEW_COMMANDS } from './table/views.ts';
@@ -14,6 +15,7 @@ export const COMMANDS: Command[] = [
   ...VIEW_COMMANDS,
   ...PERSON_COMMANDS,
   ...STORY_COMMANDS,
+  ...SPRINT_COMMANDS,
   ...BUS_COMMANDS,
   ...SHELL_COMMANDS,
 ];
@@ -22,6 +24,8 @@ export const COMMANDS: Command[] = [
 export const GROUPS: Record<string, string> = {
   story: 'Add, list, change and cancel stories.',
   sprint: 'Check, start and steer a sprint.',
+  retro: 'Look back on a sprint, or on recent work.',
+  rule: 'List, accept and reject the team’s rules.',
   slack: 'Connect the team to Slack.',
   bus: 'Move the log between stores.',
 };

@@ -1,4 +1,4 @@
-import { addressOf, type Role } from '../bus/protocol/address.ts';
+import { addressOf, type Role, WORKERS } from '../bus/protocol/address.ts';
 import { allDuties } from '../bus/protocol/duties.ts';
 import { dutiesFor } from '../bus/protocol/schedule.ts';
 import { freeDeadAgents } from '../roles/presence.ts';
@@ -7,6 +7,7 @@ import type { Team } from '../roles/team.ts';
 import { hasWork } from '../roles/turn.ts';
 import { runClerk } from './clerk/clerk.ts';
 import { newAgentId, runRole } from './role.ts';
+import { scale } from './scaling.ts';
 import { linked, rest, together } from './waiting.ts';
 
 const IDLE_CHECK_MS = 25;
@@ -31,7 +32,7 @@ function moreIsComing({ bus: { state } }: Team, roles: readonly Role[]): boolean
 /** Runs the clerk and these roles, with no terminals, in this process. */
 export async function runCrew(team: Team, roles: readonly Role[], { signal, untilIdle }: CrewOptions): Promise<void> {
   const members = await Promise.all(
-    roles.map(async (role) => ({ agent: newAgentId(role), runner: await unattendedRunner(team, role) })),
+    roles.map(async (role) => ({ role, agent: newAgentId(role), runner: await unattendedRunner(team, role) })),
   );
   await freeDeadAgents(team);
   using stop = linked(signal);
@@ -60,6 +61,15 @@ export async function runCrew(team: Team, roles: readonly Role[], { signal, unti
         (until: AbortSignal) =>
           runRole(team, agent, runner, { signal: until, onBusy }),
     ),
+    ...members
+      .filter(({ role }) => WORKERS.some((worker) => worker === role))
+      .map(
+        ({ role, agent: first }) =>
+          (until: AbortSignal) =>
+            scale(team, role, first, until, async (agent, signal, retire) =>
+              runRole(team, agent, await unattendedRunner(team, role), { signal, onBusy, retire }),
+            ),
+      ),
     ...(untilIdle ? [watchForIdle] : []),
   ]);
 }

@@ -9,6 +9,8 @@ import type { Team } from '../roles/team.ts';
 import { clerkOnce } from './clerk/clerk.ts';
 import { keepFiles } from './clerk/files.ts';
 import { handlePulls, tidyUp } from './clerk/pulls.ts';
+import { restackChildren } from './clerk/restack.ts';
+import { watchSprints } from './clerk/sprints.ts';
 import { linked, rest } from './waiting.ts';
 
 const LEASE_CHECK_MS = 500;
@@ -35,7 +37,11 @@ export async function mergeStory(
     if (bus.state.troubles.some((trouble) => trouble.story === id)) return true;
     return 'duty' in story ? story.consent === undefined : !bus.state.errands.some((errand) => errand.story === id);
   };
-  while (!signal.aborted && !(await clerkOnce(team, signal, [handlePulls, tidyUp, keepFiles])) && !isOver()) {
+  while (
+    !signal.aborted &&
+    !(await clerkOnce(team, signal, [restackChildren, handlePulls, watchSprints, tidyUp, keepFiles])) &&
+    !isOver()
+  ) {
     using waited = linked(signal);
     await Promise.race([bus.until(isOver, waited.signal), rest(LEASE_CHECK_MS, waited.signal)]);
   }

@@ -2,10 +2,11 @@ import { customAlphabet } from 'nanoid';
 import type { Role } from '../bus/protocol/address.ts';
 import { claimOf } from '../bus/protocol/duties.ts';
 import { Fault } from '../bus/protocol/errors.ts';
-import { lookUp } from '../bus/protocol/state.ts';
+import { lookUp, type State } from '../bus/protocol/state.ts';
 import type { Runner } from '../roles/runners/runner.ts';
 import type { Team } from '../roles/team.ts';
 import { endTurn, hasWork, type Outcome, type Turn, takeTurn } from '../roles/turn.ts';
+import { giveWay } from './courtesy.ts';
 import { backOff, linked, rest } from './waiting.ts';
 
 declare const BUILD_ID: string;
@@ -49,6 +50,8 @@ export interface RoleOptions {
   signal: AbortSignal;
   /** Told when a turn begins, and when it has been recorded. */
   onBusy?(busy: boolean): void;
+  /** Asked between turns: whether the agent is no longer needed. */
+  retire?(state: State): boolean;
 }
 
 /**
@@ -59,15 +62,17 @@ export async function runRole(
   team: Team,
   agent: string,
   runner: Runner,
-  { signal, onBusy }: RoleOptions,
+  { signal, onBusy, retire }: RoleOptions,
 ): Promise<void> {
   const { bus } = team;
   const mark = await bus.store.presence.announce();
   await bus.send({ from: agent, type: 'agent-joined', payload: { mark, runner: runner.name, version: BUILD_ID } });
   try {
     let [failures, triedAt] = [0, -1];
-    while (await bus.until((state) => state.seq > triedAt && hasWork(state, agent), signal)) {
+    while (await bus.until((state) => retire?.(state) || (state.seq > triedAt && hasWork(state, agent)), signal)) {
+      if (retire?.(bus.state)) break;
       await runner.ready?.(signal);
+      await giveWay(team, agent, signal);
       if (signal.aborted) break;
       const { seq } = bus.state;
       onBusy?.(true);

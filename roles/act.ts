@@ -36,6 +36,8 @@ const ACTIONS: Partial<Record<MessageType, Action>> = {
     return { after: lastStoryFile(project) };
   },
   'decision-overturned': async ({ project }) => ({ after: lastStoryFile(project) }),
+  'sprint-proposed': async (team, { payload }) => (await import('./sprints/kickoff.ts')).propose(team, payload),
+  'retro-written': async (team, { payload }) => (await import('./sprints/retro.ts')).writeRetro(team, payload),
   'story-done': async (team, act, signal) => (await import('./submit.ts')).submit(team, act, signal),
 };
 

@@ -1,3 +1,5 @@
+import { realpathSync } from 'node:fs';
+import { relative } from 'node:path';
 import { decide } from '../bus/protocol/decide.ts';
 import { BadInput } from '../bus/protocol/errors.ts';
 import { evolve } from '../bus/protocol/evolve.ts';
@@ -20,6 +22,15 @@ export interface Filed extends Candidate {
   id: string;
   /** False if it had been filed before. */
   fresh: boolean;
+}
+
+export function sourceOfFile({ project, bus }: Team, path: string, title: string): string {
+  const real = realpathSync(path);
+  const own = [...Object.values(bus.state.stories), ...Object.values(bus.state.finished)].find(
+    ({ name }) => project.path('stories', `${name}.md`) === real,
+  );
+  // A scratch file that is used again for another story has another title.
+  return own ? `story:${own.id}` : `file:${relative(project.root, real).replaceAll('\\', '/')}#${title}`;
 }
 
 /** The candidates in their own order, except that each follows those that it depends on. */

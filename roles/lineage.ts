@@ -1,13 +1,39 @@
+import { refuse } from '../bus/protocol/errors.ts';
+import { integrationOf } from '../bus/protocol/sprint.ts';
+import { lookUp } from '../bus/protocol/state.ts';
 import type { Story } from '../bus/protocol/story.ts';
+import { short } from '../bus/views/text.ts';
 import { baseBranch, baseCommit } from '../workspace/base.ts';
+import { isAncestor } from '../workspace/git.ts';
+import { ensureBranch, ensureTarget } from '../workspace/sprints/integration.ts';
 import type { Team } from './team.ts';
 
-/** The commit that a story's branch should build on now. With `fetch`, the remote is asked first. */
-export function startOf({ project }: Team, _story: Story, fetch: boolean): Promise<string> {
-  return baseCommit(project, { fetch });
+/** The tip of the branch that a story lands on in the end: its sprint's integration branch, or the base. */
+export async function landingTip({ project, bus }: Team, story: Story, fetch: boolean): Promise<string> {
+  const branch = integrationOf(bus.state, story);
+  if (branch) await ensureBranch(project, branch);
+  return baseCommit(project, { fetch, branch });
 }
 
-/** The branch that a story merges into. */
-export function targetOf({ project }: Team, _story: Story): Promise<string> {
-  return baseBranch(project);
+/** The commit that a story's branch should build on now. With `fetch`, the remote is asked first. */
+export async function startOf(team: Team, story: Story, fetch: boolean): Promise<string> {
+  return story.footing ?? landingTip(team, story, fetch);
+}
+
+/** The branch that a story's pull request goes to: its parent's, for as long as it is stacked. */
+export async function targetOf({ project, bus: { state } }: Team, story: Story): Promise<string> {
+  const parent = story.footing === undefined ? undefined : lookUp(state.stories, story.stackedOn);
+  if (parent) return parent.branch;
+  const integration = integrationOf(state, story);
+  if (integration) await ensureTarget(project, integration);
+  return integration ?? baseBranch(project);
+}
+
+/** A commit that is not on its new footing would show its parent's old work as its own. */
+export async function requireRestacked({ project }: Team, { rebase }: Story, commit: string): Promise<void> {
+  if (!rebase || (await isAncestor(project.root, rebase.onto, commit))) return;
+  refuse(
+    'The story has not been restacked yet.',
+    `Run \`git rebase --onto ${short(rebase.onto)} ${short(rebase.from)}\`, settle any conflict, and send story-done again.`,
+  );
 }

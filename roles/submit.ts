@@ -11,7 +11,7 @@ import { changedFiles, git, uncommitted } from '../workspace/git.ts';
 import { outOfScope } from '../workspace/scope.ts';
 import { setUp, uncommittedWork } from '../workspace/setup.ts';
 import type { Act } from './act.ts';
-import { startOf } from './lineage.ts';
+import { requireRestacked, startOf } from './lineage.ts';
 import type { Team } from './team.ts';
 
 function listed(paths: readonly string[]): string {
@@ -31,6 +31,7 @@ async function committedWork(team: Team, story: Story, worktree: string): Promis
     refuse(`There are uncommitted files: ${listed(dirty)}.`, 'Commit or remove them, then send story-done again.');
   if (branch !== story.branch)
     refuse(`The worktree is not on ${story.branch}.`, 'Bring your commits onto that branch, and switch to it.');
+  await requireRestacked(team, story, commit);
   const fork = await git(worktree, 'merge-base', commit, start);
   if (fork === commit)
     refuse(`There are no commits on ${story.branch}.`, 'Commit your work, then send story-done again.');

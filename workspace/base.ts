@@ -28,11 +28,14 @@ export async function baseBranch(project: Project): Promise<string> {
 /**
  * The newest commit of the base: the remote's when the local branch is only behind it, or when pull requests go there.
  * With `fetch`, the remote is asked first; being offline is no reason to stop.
- * Throws a BadInput when there is nothing to start from.
+ * `branch` stands in for the base, as a sprint's integration branch does. Throws a BadInput when there is nothing to start from.
  */
-export async function baseCommit(project: Project, { fetch = false } = {}): Promise<string> {
+export async function baseCommit(
+  project: Project,
+  { fetch = false, branch }: { fetch?: boolean; branch?: string } = {},
+): Promise<string> {
   const { root } = project;
-  const base = await baseBranch(project);
+  const base = branch ?? (await baseBranch(project));
   const tracking = `refs/remotes/origin/${base}`;
   if (fetch) {
     const args = [

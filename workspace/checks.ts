@@ -11,7 +11,7 @@ import { setUp, type Worker } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
 
 export interface CheckRequest extends Worker {
-  story: StorySummary;
+  story: Pick<StorySummary, 'id' | 'name' | 'branch'>;
   /** A worktree that holds `commit`, and is set up. */
   worktree: string;
   commit: string;
@@ -64,4 +64,11 @@ export function runChecks(project: Project, request: CheckRequest): Promise<Chec
     for (const command of checks) results.push(await check(project, request, command));
     return results;
   });
+}
+
+/** The same for a commit that is in no worktree yet. */
+export async function checkCommit(project: Project, request: Omit<CheckRequest, 'worktree'>): Promise<CheckResult[]> {
+  const worktree = await cleanWorktree(project, request.story, 'land', request.commit, 'check');
+  await setUp(project, worktree, request);
+  return runChecks(project, { ...request, worktree });
 }

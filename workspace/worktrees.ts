@@ -81,11 +81,15 @@ export async function cleanWorktree(
   return path;
 }
 
+export async function removeScratch(project: Project, story: Named): Promise<void> {
+  for (const side of SCRATCH_SIDES) await remove(project, project.worktreePath(`${story.name}.${side}`));
+}
+
 /** Removes a finished story's worktrees and branch, except where they hold work that is nowhere else. Says what it kept. */
 export async function tidy(project: Project, story: FinishedStory): Promise<string | undefined> {
   const { root } = project;
   const path = project.worktreePath(story.name);
-  for (const side of SCRATCH_SIDES) await remove(project, `${path}.${side}`);
+  await removeScratch(project, story);
   const base = await baseCommit(project);
   const isSafe = async (commit: string): Promise<boolean> =>
     (story.commit !== undefined && (await isAncestor(root, commit, story.commit))) || isAncestor(root, commit, base);

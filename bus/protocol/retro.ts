@@ -4,7 +4,8 @@ import { DUTIES } from './duties.ts';
 import { BadInput, didYouMean } from './errors.ts';
 import { closed, text } from './fields.ts';
 import type { Hold } from './holds.ts';
-import type { Duty, State } from './state.ts';
+import { findSprint, type Sprint } from './sprint.ts';
+import { byId, type Duty, type State } from './state.ts';
 import type { Remark } from './story.ts';
 
 export const MAX_RULE_CHARACTERS = 200;
@@ -46,6 +47,23 @@ export function findProposal(state: State, typed: string): Rule {
   throw new BadInput(
     `No rule called "${typed}" is proposed.${didYouMean(typed, names)} \`quintet rule list\` shows them.`,
   );
+}
+
+export function lastRetro({ retro }: State): number {
+  return retro?.closedAt ?? retro?.since ?? 0;
+}
+
+/** What a retro looks back on: the sprint that is named or has ended since the last one, or else all work since then. */
+export function subjectOf(state: State, named: string | undefined): { sprint?: Sprint; stories: string[] } {
+  const since = lastRetro(state);
+  const ended = Object.values(state.sprints).filter(({ endedAt = 0 }) => endedAt > since);
+  const sprint = named === undefined ? ended.at(-1) : findSprint(state, named);
+  if (sprint) return { sprint, stories: sprint.items.map(({ story }) => story) };
+  const lately = [
+    ...Object.values(state.finished).filter(({ finishedAt }) => finishedAt > since),
+    ...Object.values(state.stories).filter(({ startedAt }) => startedAt !== undefined),
+  ];
+  return { stories: lately.sort(byId).map(({ id }) => id) };
 }
 
 /** The Manager writes the retro last. */

@@ -16,6 +16,7 @@ export const placement = () =>
     depends_on: z.array(z.string()),
     stacked_on: z.string().optional(),
     branch: z.string().optional(),
+    spike: z.string().optional(),
   });
 export type Placement = z.infer<ReturnType<typeof placement>>;
 
@@ -124,8 +125,8 @@ export function isOver(state: State, sprint: Sprint): boolean {
   return sprint.unfiled.length === 0 && openIn(state, sprint).every(({ backlog }) => backlog);
 }
 
-export function place(sprint: Sprint, story: Story, { depends_on, stacked_on }: Placement): Story {
-  return Object.assign(story, { sprint: sprint.id, dependsOn: depends_on, stackedOn: stacked_on });
+export function place(sprint: Sprint, story: Story, { depends_on, stacked_on, spike }: Placement): Story {
+  return Object.assign(story, { sprint: sprint.id, dependsOn: depends_on, stackedOn: stacked_on, spike });
 }
 
 /** The place that a sprint keeps for a story whose line is still to come. */

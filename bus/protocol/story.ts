@@ -87,6 +87,8 @@ export interface Story extends StorySummary {
   duty: Duty;
   /** The developer who last held it; set from the first claim on. */
   developer?: string;
+  /** What the plan must find out first. */
+  spike?: string;
   /** When it was first claimed. */
   startedAt?: number;
   /** The commit of `stackedOn` that it is built on, until it has been moved off that parent. */

@@ -21,7 +21,9 @@ export interface SprintStory extends GraphNode {
   waitsFor?: string;
 }
 
-export interface SprintView extends Shape, Pick<Sprint, 'id' | 'goal' | 'limit' | 'integration' | 'budget' | 'pull'> {
+export type Terms = Pick<Sprint, 'id' | 'goal' | 'limit' | 'integration' | 'autoMerge' | 'budget' | 'pull'>;
+
+export interface SprintView extends Shape, Terms {
   status: 'active' | 'paused' | 'stopping' | 'complete' | 'aborted';
   stopped?: string;
   stories: SprintStory[];
@@ -50,8 +52,8 @@ export function sprintView(state: State, sprint: Sprint): SprintView {
       'stage' in story ? { stage: story.stage } : { stage: stageOf(state, story), waitsFor: waitsFor(state, story) };
     return { id, item: items.get(id) ?? id, title, dependsOn, points, stackedOn, ...now };
   });
-  const { id, goal, limit, integration, budget, pull, stopped } = sprint;
-  const terms = { id, goal, limit, integration, budget, pull, stopped };
+  const { id, goal, limit, integration, autoMerge, budget, pull, stopped } = sprint;
+  const terms = { id, goal, limit, integration, autoMerge, budget, pull, stopped };
   return { ...terms, status: statusOf(sprint), stories, cost: costOf(state, sprint), ...shapeOf(stories) };
 }
 

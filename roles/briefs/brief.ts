@@ -6,6 +6,8 @@ import { clip, paragraphs } from '../../bus/views/text.ts';
 import type { Team } from '../team.ts';
 import { changeSection } from './change.ts';
 import { instructionSection } from './instructions.ts';
+import { rulesSection } from './rules.ts';
+import { retroSection, sprintSection } from './sprint.ts';
 import { feedbackSection, notesSection, planSection, storySection } from './story.ts';
 import { noticesSection, questionSection, reminderSection, teamSection } from './team.ts';
 
@@ -33,7 +35,10 @@ export const MAX_BRIEF_CHARACTERS = 80_000;
 /** What never changes stands first, so that the prompt cache holds. */
 const SECTIONS: Section[] = [
   instructionSection,
+  rulesSection,
   storySection,
+  sprintSection,
+  retroSection,
   planSection,
   questionSection,
   notesSection,

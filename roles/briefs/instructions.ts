@@ -10,6 +10,10 @@ const TASKS: Partial<Record<DutyKind, string>> = {
   build: 'Build the story below, test first, and commit your work.',
   'review-code': 'Review the change below against the story.',
   test: 'Verify each acceptance criterion of the story below.',
+  reflect:
+    'This is the retro. In a few sentences, say what your role should keep doing or do differently, and which story shows it.',
+  retro:
+    'Write the retro from what is below. Propose a rule only where it would have spared a setback, and aim it narrowly: `{name, brief, why, targets: {roles, duties, paths}}`.',
   question: 'A role has asked the question below. Answer it, or escalate it to the person.',
 };
 

@@ -5,6 +5,7 @@ import type { Message } from '../../bus/protocol/message.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import { COMMANDS } from '../../commands/table.ts';
 import { configSchema } from '../../workspace/config.ts';
+import { manifestSchema } from '../../workspace/sprints/schema.ts';
 import { guardsPage } from './guards.ts';
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -112,6 +113,7 @@ export function referenceFiles(): Record<string, string> {
     'guards.md': page(guardsPage(table)),
     'protocol.md': page(messagesPage()),
     'schemas/config.json': json(configSchema()),
+    'schemas/manifest.json': json(manifestSchema()),
     'schemas/messages.json': json(z.object(Object.fromEntries(sendable))),
   };
 }

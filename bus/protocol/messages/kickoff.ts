@@ -39,10 +39,10 @@ function number(
   }
   const idOf = (item: string): string =>
     ids.get(item) ?? refuse(`There is no item "${item}".`, 'Run `quintet sprint check`.');
-  const stories = input.items.map(({ item, story, depends_on, stacked_on, branch, after = [] }): Placement => {
+  const stories = input.items.map(({ item, story, depends_on, stacked_on, branch, spike, after = [] }): Placement => {
     const outside = [...after, ...(lookUp(state.stories, story)?.dependsOn ?? [])].map((id) => findStory(state, id).id);
     const parents = [...new Set([...depends_on.map(idOf), ...outside])];
-    return { item, story: idOf(item), depends_on: parents, stacked_on: stacked_on && idOf(stacked_on), branch };
+    return { item, story: idOf(item), depends_on: parents, stacked_on: stacked_on && idOf(stacked_on), branch, spike };
   });
   const [cycle] = cycles([
     ...Object.values(state.stories),

@@ -6,8 +6,7 @@ import { text } from '../fields.ts';
 import { timeOf } from '../line.ts';
 import { message } from '../message.ts';
 import { notify } from '../notices.ts';
-import { findProposal, rule } from '../retro.ts';
-import { findSprint } from '../sprint.ts';
+import { findProposal, lastRetro, rule, subjectOf } from '../retro.ts';
 
 const RULES_IN_A_RETRO = 10;
 
@@ -32,14 +31,7 @@ export const retroMessages = {
     decide({ state, input, seat, now }) {
       if (state.retro && state.retro.closedAt === undefined && seat !== 'human')
         refuse('A retro is open already.', 'You are woken to write it.');
-      const since = state.retro?.closedAt ?? state.retro?.since ?? 0;
-      const ended = Object.values(state.sprints).filter(({ endedAt = -1 }) => endedAt >= since);
-      const sprint = input.sprint === undefined ? ended.at(-1) : findSprint(state, input.sprint);
-      const lately = [
-        ...Object.values(state.finished).filter(({ finishedAt }) => finishedAt >= since),
-        ...Object.values(state.stories).filter(({ startedAt }) => startedAt !== undefined),
-      ];
-      const stories = sprint?.items.map(({ story }) => story) ?? lately.map(({ id }) => id).sort();
+      const { sprint, stories } = subjectOf(state, input.sprint);
       if (stories.length === 0)
         refuse('No story has been worked on since the last retro.', 'Name a sprint to look at it again.');
       const dated = `retros/${new Date(now).toISOString().slice(0, 10)}-${state.seq + 1}`;
@@ -47,7 +39,7 @@ export const retroMessages = {
     },
     evolve(state, line) {
       const { view, sprint, stories = [], folder = 'retros' } = line.payload;
-      const since = state.retro?.closedAt ?? state.retro?.since ?? 0;
+      const since = lastRetro(state);
       closeErrands(state, line, ({ kind }) => kind === 'reflect' || kind === 'retro');
       state.retro = { view, sprint, stories, folder, since, lessons: [] };
       for (const role of WORKERS) state.errands.push(newDuty('reflect', line, { subject: role, owedBy: role }));

@@ -1,0 +1,49 @@
+import { bullets } from '../bus/protocol/flow.ts';
+import { findProposal, subjectOf } from '../bus/protocol/retro.ts';
+import { factsTable } from '../bus/views/retro.ts';
+import { paragraphs } from '../bus/views/text.ts';
+import { act } from '../roles/act.ts';
+import { gatherFacts } from '../roles/sprints/retro.ts';
+import { describeRule, readRules, writeRule } from '../workspace/rules.ts';
+import type { Call } from './call.ts';
+import { wordsFrom } from './values.ts';
+
+export async function showFacts(call: Call): Promise<void> {
+  const team = await call.team();
+  const facts = await gatherFacts(team, subjectOf(team.bus.state, call.args[0]).stories);
+  if (call.flag('json')) call.printJson(facts);
+  else call.print(facts.length > 0 ? factsTable(facts) : 'No story has been worked on since the last retro.');
+}
+
+export async function start(call: Call): Promise<void> {
+  const payload = { view: wordsFrom(call, 0), sprint: call.option('sprint') };
+  await act(await call.team(), { from: 'human', type: 'retro-opened', payload });
+  call.print('The retro is open. Each role adds what it learnt, and then the Manager writes it.');
+}
+
+export async function listRules(call: Call): Promise<void> {
+  const { project, bus } = await call.team();
+  const { rules, faults } = readRules(project);
+  const proposed = bus.state.proposals;
+  if (call.flag('json')) return call.printJson({ rules, proposed, faults });
+  const listing = paragraphs(
+    rules.length > 0 && `In force:\n${bullets(rules.map(describeRule))}`,
+    proposed.length > 0 && `Proposed (\`quintet rule accept NAME\`):\n${bullets(proposed.map(describeRule))}`,
+    faults.length > 0 && `Not in force, as they cannot be read:\n${bullets(faults)}`,
+  );
+  call.print(listing || 'There are no rules. A retro proposes some, or write one in implementations/rules/.');
+}
+
+async function judge(call: Call, type: 'rule-accepted' | 'rule-rejected'): Promise<void> {
+  const { project, bus } = await call.team();
+  for (const rule of new Set(call.args.map((name) => findProposal(bus.state, name)))) {
+    if (type === 'rule-accepted') writeRule(project, rule);
+    await bus.send({ from: 'human', type, payload: { rule: rule.name } });
+    call.print(
+      type === 'rule-accepted' ? `In force: implementations/rules/${rule.name}.md` : `Turned down: ${rule.name}`,
+    );
+  }
+}
+
+export const accept = (call: Call): Promise<void> => judge(call, 'rule-accepted');
+export const reject = (call: Call): Promise<void> => judge(call, 'rule-rejected');

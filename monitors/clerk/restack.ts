@@ -1,0 +1,88 @@
+import type { Payload } from '../../bus/protocol/catalogue.ts';
+import { Fault } from '../../bus/protocol/errors.ts';
+import { isSubmitted, restackOf } from '../../bus/protocol/stacks.ts';
+import { openStories, waivedChecks } from '../../bus/protocol/state.ts';
+import type { Story } from '../../bus/protocol/story.ts';
+import { landingTip } from '../../roles/lineage.ts';
+import { checkCommit } from '../../workspace/checks.ts';
+import { commitOf, isAncestor } from '../../workspace/git.ts';
+import { changeOf, moveBranch, type Obstacle, replay } from '../../workspace/restack.ts';
+import type { Desk, Task } from './chore.ts';
+
+type Moved = Pick<Payload<'story-restacked'>, 'moved'>;
+
+/** Moves work that is not submitted. */
+async function moveWork(
+  { team: { project } }: Desk,
+  story: Story,
+  from: string,
+  onto: string,
+): Promise<Moved | Obstacle> {
+  const tip = await commitOf(project.root, `refs/heads/${story.branch}`);
+  if (
+    tip === undefined ||
+    ((await isAncestor(project.root, onto, tip)) && !(await isAncestor(project.root, onto, from)))
+  )
+    return {};
+  const result = await replay(project, story, { from, commit: tip, onto });
+  return 'reason' in result ? result : ((await moveBranch(project, story.branch, tip, result.commit)) ?? {});
+}
+
+/** Moves the submitted commit and checks it. Commits after it stay after it, and so stay unapproved. */
+async function moveSubmission(
+  { team: { project, bus }, signal }: Desk,
+  story: Story,
+  from: string,
+  onto: string,
+): Promise<Moved | Obstacle> {
+  if (!story.submitted) return {};
+  const { commit: was, fork } = story.submitted;
+  const result = await replay(project, story, { from, commit: was, onto });
+  if ('reason' in result) return result;
+  const { commit } = result;
+  if (commit === onto) return { reason: 'now holds all that this story changes' };
+  const checks =
+    commit === was
+      ? story.submitted.checks
+      : await checkCommit(project, {
+          agent: 'clerk',
+          signal,
+          story,
+          commit,
+          fork: onto,
+          waived: waivedChecks(bus.state),
+        });
+  if (checks.length === 0) throw new Fault(`No checks are configured. Set "checks" in ${project.configPath}.`);
+  const tip = await commitOf(project.root, `refs/heads/${story.branch}`);
+  if (tip !== undefined && (await isAncestor(project.root, was, tip))) {
+    const rest = await replay(project, story, { from: was, commit: tip, onto: commit });
+    const obstacle = 'reason' in rest ? rest : await moveBranch(project, story.branch, tip, rest.commit);
+    if (obstacle) return obstacle;
+  }
+  const same = (await changeOf(project, fork, was)) === (await changeOf(project, onto, commit));
+  return { moved: { was, commit, checks, same } };
+}
+
+async function restack(desk: Desk, story: Story, due: { from: string; onto?: string }): Promise<void> {
+  const { root } = desk.team.project;
+  const onto = due.onto ?? (await landingTip(desk.team, story, true));
+  // A restack that was left to the developer, and is not done yet, still starts where it did.
+  const pending = story.rebase && !(await isAncestor(root, story.rebase.onto, `refs/heads/${story.branch}`));
+  const from = pending && story.rebase ? story.rebase.from : due.from;
+  const result = await (isSubmitted(story) ? moveSubmission : moveWork)(desk, story, from, onto);
+  const outcome = 'reason' in result ? { left: { from, reason: result.reason } } : result;
+  const payload = { from: due.from, onto, off: due.onto === undefined, ...outcome };
+  await desk.send({ type: 'story-restacked', story: story.id, payload });
+}
+
+/** Moves each stacked story when its parent has changed or merged. */
+export function restackChildren(desk: Desk): () => Task[] {
+  const { bus } = desk.team;
+  return () =>
+    openStories(bus.state).flatMap((story) => {
+      const due = restackOf(bus.state, story);
+      if (!due) return [];
+      const key = `restack:${story.id}:${due.from}:${due.onto ?? 'off'}`;
+      return { key, queue: 'restack', story: story.id, run: () => restack(desk, story, due) };
+    });
+}

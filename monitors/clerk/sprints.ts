@@ -1,0 +1,89 @@
+import type { Payload } from '../../bus/protocol/catalogue.ts';
+import { bullets } from '../../bus/protocol/flow.ts';
+import { isOver, mergedIn, runningSprints, type Sprint, spentBudget } from '../../bus/protocol/sprint.ts';
+import { waivedChecks } from '../../bus/protocol/state.ts';
+import { recordOf } from '../../bus/views/record.ts';
+import { sprintView } from '../../bus/views/sprint.ts';
+import { clip, counted, oneLine, paragraphs, short } from '../../bus/views/text.ts';
+import { lastStoryFile } from '../../roles/act.ts';
+import { baseCommit } from '../../workspace/base.ts';
+import { checkCommit } from '../../workspace/checks.ts';
+import { git, tryGit } from '../../workspace/git.ts';
+import { ensureBranch } from '../../workspace/sprints/integration.ts';
+import { removeScratch } from '../../workspace/worktrees.ts';
+import type { Desk, Task } from './chore.ts';
+
+/** GitHub takes a description of 65,536 characters. */
+const EVIDENCE_CHARACTERS = 30_000;
+
+/** What the integration branch holds that the base does not, checked as a whole. */
+async function finalPull(
+  { team: { project, bus }, signal }: Desk,
+  sprint: Sprint,
+  branch: string,
+): Promise<Payload<'sprint-ended'>['pull']> {
+  await ensureBranch(project, branch);
+  const commit = await baseCommit(project, { fetch: true, branch });
+  const fork = await git(project.root, 'merge-base', commit, await baseCommit(project, { fetch: true }));
+  const merged = mergedIn(bus.state, sprint);
+  if (fork === commit || merged.length === 0) return undefined;
+  // On GitHub the stories landed on the remote's branch, which the local one follows if git allows.
+  await tryGit(project.root, ['fetch', '--quiet', '--no-write-fetch-head', '.', `${commit}:refs/heads/${branch}`]);
+  const name = `sprint-${sprint.id}`;
+  const story = { id: name, name, branch };
+  const checks = await checkCommit(project, {
+    agent: 'clerk',
+    signal,
+    story,
+    commit,
+    fork,
+    waived: waivedChecks(bus.state),
+  });
+  await removeScratch(project, story);
+  const lines = await bus.history(sprint.firstSeq, ({ type }) => type === 'story-verified');
+  const evidence = merged.map(({ id, commit = '' }) => {
+    const seen =
+      recordOf(lines.filter((line) => line.story === id)).evidence.join('; ') || 'reviewed, with no Tester’s evidence';
+    return oneLine(`at ${short(commit)}: ${seen}`, Math.floor(EVIDENCE_CHARACTERS / merged.length));
+  });
+  const left = sprintView(bus.state, sprint).stories.filter(({ stage }) => stage !== 'merged');
+  const body = paragraphs(
+    sprint.goal,
+    sprint.stopped && `The sprint stopped early. ${sprint.stopped}`,
+    left.length > 0 &&
+      `Not included:\n\n${clip(bullets(left.map(({ id, title, stage }) => `${id} ${title} (${stage})`)), 5000)}`,
+  );
+  const acceptance = merged.map(({ id, title }) => `Story ${id}: ${oneLine(title, 100)}`);
+  return { title: `Sprint ${sprint.id}`, body, acceptance, commit, fork, checks, evidence };
+}
+
+async function close(desk: Desk, sprint: Sprint): Promise<void> {
+  const { project, bus } = desk.team;
+  const pull = sprint.integration === undefined ? undefined : await finalPull(desk, sprint, sprint.integration);
+  const merged = `${mergedIn(bus.state, sprint).length} of ${counted(sprint.items.length, 'story', 'stories')} merged`;
+  const text = `Sprint ${sprint.id} has ended, with ${merged}${pull ? ` into ${sprint.integration}` : ''}. ${sprint.stopped ? `${sprint.stopped} ` : ''}/retro looks back on it.`;
+  await desk.send({
+    type: 'sprint-ended',
+    payload: { sprint: sprint.id, text, pull },
+    facts: { after: lastStoryFile(project) },
+  });
+}
+
+/** Stops a sprint whose budget is spent, and ends one that has nothing left to do. */
+export function watchSprints(desk: Desk): () => Task[] {
+  const { bus, now } = desk.team;
+  return () =>
+    runningSprints(bus.state).flatMap((sprint): Task[] => {
+      const { id } = sprint;
+      if (isOver(bus.state, sprint))
+        return [{ key: `end-sprint:${id}`, queue: 'sprints', run: () => close(desk, sprint) }];
+      if (sprint.stopped || !spentBudget(bus.state, sprint, now())) return [];
+      return [
+        {
+          key: `stop-sprint:${id}`,
+          queue: 'deadlines',
+          run: () => desk.send({ type: 'sprint-stopped', payload: { sprint: id } }),
+        },
+      ];
+    });
+}

@@ -1,0 +1,24 @@
+import { claimOf, storyOf } from '../bus/protocol/duties.ts';
+import { dutiesFor } from '../bus/protocol/schedule.ts';
+import { lookUp, type State } from '../bus/protocol/state.ts';
+import type { Team } from '../roles/team.ts';
+import { linked, rest } from './waiting.ts';
+
+const COURTESY_MS = 2000;
+
+/** Whether the duty that an agent would claim is on a story known to another developer, who is running and free. */
+function isAnothers(state: State, agent: string): boolean {
+  const [duty] = agent.startsWith('senior-developer-') ? dutiesFor(state, agent) : [];
+  const knower = lookUp(state.agents, duty && !duty.claim ? storyOf(state, duty)?.developer : undefined);
+  return knower?.mark !== undefined && knower.id !== agent && !claimOf(state, knower.id);
+}
+
+/** Lets the developer who knows a story claim it first. The wait is short, as they may be frozen or being typed to. */
+export async function giveWay({ bus }: Team, agent: string, signal: AbortSignal): Promise<void> {
+  if (!isAnothers(bus.state, agent)) return;
+  using waited = linked(signal);
+  await Promise.race([
+    bus.until((state) => !isAnothers(state, agent), waited.signal),
+    rest(COURTESY_MS, waited.signal),
+  ]);
+}

@@ -1,0 +1,34 @@
+import { bullets } from '../../bus/protocol/flow.ts';
+import { sprintOf } from '../../bus/protocol/sprint.ts';
+import { paragraphs, short } from '../../bus/views/text.ts';
+import { describeRule, readRules } from '../../workspace/rules.ts';
+import { describeRetro } from '../sprints/retro.ts';
+import type { BriefContext } from './brief.ts';
+
+export function sprintSection({ team, story, duty, role }: BriefContext): string | undefined {
+  if (!story) return undefined;
+  const { spike, rebase, footing, stackedOn, lane } = story;
+  const planning = duty?.kind === 'plan' || duty?.kind === 'review-plan' || (lane === 'tiny' && duty?.kind === 'build');
+  const goal = sprintOf(team.bus.state, story)?.goal;
+  return paragraphs(
+    planning && goal && `The goal of its sprint: ${goal}`,
+    planning && spike && `## Spike: find this out first\n\n${spike}`,
+    footing &&
+      role === 'senior-developer' &&
+      `It is stacked on story ${stackedOn}, whose commits are not yours to change.`,
+    rebase &&
+      duty?.kind === 'build' &&
+      `## Restack it first\n\nWhat it was built on has changed, and ${rebase.reason}. Commit your work, run \`git rebase --onto ${short(rebase.onto)} ${short(rebase.from)}\`, and settle any conflict.`,
+  );
+}
+
+export async function retroSection({ team, duty }: BriefContext): Promise<string | undefined> {
+  const { retro } = team.bus.state;
+  if (!retro || (duty?.kind !== 'reflect' && duty?.kind !== 'retro')) return undefined;
+  if (duty.kind === 'reflect') return describeRetro(team, { ...retro, lessons: [] });
+  const { rules } = readRules(team.project);
+  return paragraphs(
+    await describeRetro(team, retro),
+    rules.length > 0 && `## Rules in force\n\n${bullets(rules.map(describeRule))}`,
+  );
+}

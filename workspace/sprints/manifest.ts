@@ -1,0 +1,71 @@
+import { distance } from 'fastest-levenshtein';
+import type * as z from 'zod';
+import { BadInput, nearest } from '../../bus/protocol/errors.ts';
+import { isRecord } from '../../bus/protocol/line.ts';
+import { parseData } from '../files/data.ts';
+import { requireSmall } from '../files/read.ts';
+import { itemSchema, MAX_ITEMS, termsSchema } from './schema.ts';
+
+export const MAX_MANIFEST_BYTES = 1_000_000;
+
+/** A fault stops a sprint from starting; a warning does not. */
+export interface Findings {
+  faults: string[];
+  warnings: string[];
+}
+
+/** `broken` names the keys that were given but could not be read. */
+export type Item = z.output<ReturnType<typeof itemSchema>> & { id: string; broken: string[] };
+
+export interface Manifest extends Findings {
+  terms: Omit<z.output<ReturnType<typeof termsSchema>>, 'items'>;
+  items: Item[];
+}
+
+function isSlip(key: string, known: string[]): boolean {
+  return distance(key.slice(0, 100).toLowerCase(), nearest(key, known) ?? '') <= 2;
+}
+
+/** What is right in a record. What is wrong is reported and left out, so that the rest can still be checked. */
+function salvage<Schema extends z.ZodObject>(
+  schema: Schema,
+  record: Record<string, unknown>,
+  report: { where: string; findings: Findings; lenient: boolean },
+): { value: z.output<Schema>; broken: string[] } {
+  const { where, findings, lenient } = report;
+  const known = Object.keys(schema.shape);
+  const strangers = Object.keys(record).filter((key) => lenient && !known.includes(key) && !isSlip(key, known));
+  const without = (keys: string[]): object =>
+    Object.fromEntries(Object.entries(record).filter(([key]) => !keys.includes(key)));
+  findings.warnings.push(...strangers.slice(0, 20).map((key) => `${where}"${key}" is ignored.`));
+  const issues = schema.safeParse(without(strangers)).error?.issues ?? [];
+  for (const { path, message } of issues.slice(0, 50))
+    findings.faults.push(`${where}${path.length > 0 ? `${path.join('.')}: ` : ''}${message}`);
+  const broken = issues.flatMap(({ path }) => path.slice(0, 1).map(String));
+  const right = known.filter((key) => Object.hasOwn(record, key) && !broken.includes(key));
+  return { value: schema.parse(Object.fromEntries(right.map((key) => [key, record[key]]))), broken };
+}
+
+/** Reads as much of a manifest as is right. Throws a BadInput, about "it", only when nothing can be read. */
+export function parseManifest(text: string): Manifest {
+  requireSmall(Buffer.byteLength(text), MAX_MANIFEST_BYTES);
+  const data = parseData(text);
+  if (!isRecord(data)) throw new BadInput('It is not a manifest, which has the keys "id" and "items".');
+  if (Array.isArray(data.items) && data.items.length > MAX_ITEMS)
+    throw new BadInput(`It has ${data.items.length} items, and the limit is ${MAX_ITEMS}. Split it into sprints.`);
+  const findings: Findings = { faults: [], warnings: [] };
+  // claude-wow's manifests, which always have a status, collect notes under keys of its Manager's choosing.
+  const lenient = 'status' in data;
+  const { items: listed = [], ...terms } = salvage(termsSchema(), data, { where: '', findings, lenient }).value;
+  for (const key of ['id', 'items']) if (!(key in data)) findings.faults.push(`"${key}" is missing.`);
+  const items = listed.flatMap((entry, at): Item[] => {
+    if (!isRecord(entry) || !('id' in entry)) {
+      findings.faults.push(`Item number ${at + 1} has no "id".`);
+      return [];
+    }
+    const where = typeof entry.id === 'string' ? `Item "${entry.id.slice(0, 100)}": ` : `Item number ${at + 1}: `;
+    const { value, broken } = salvage(itemSchema(), entry, { where, findings, lenient });
+    return value.id === undefined ? [] : [{ ...value, id: value.id, broken }];
+  });
+  return { terms, items, ...findings };
+}
