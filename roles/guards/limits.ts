@@ -1,7 +1,7 @@
 /** Past any of these, a shell command is denied unread. */
 export const LIMITS = {
   characters: 128_000,
-  /** Of `$(` and `<<`, counted before parsing, whose time grows with their square. */
+  /** Substitutions and here-documents, counted before parsing, whose time grows with their square. */
   openings: 1000,
   depth: 64,
   /** Commands and words, with loops unrolled and functions followed. */

@@ -6,6 +6,7 @@ import { placeOf, type Scene } from '../scene.ts';
 import { options, startsWith } from '../shell/options.ts';
 
 function wideDelete({ how, path }: Touch, scene: Scene): string | false {
+  if (how === 'remove' && path === scene.worktree) return 'This moves the whole worktree away.';
   if (how !== 'wipe') return false;
   const place = placeOf(path, scene);
   if (place === 'unknown') return 'This deletes a folder whose path cannot be told before the command runs.';
@@ -75,15 +76,16 @@ const CLIENTS =
 const PLATFORMS = names('bq turso wrangler prisma supabase');
 const QUERIES = names('execute query shell');
 const NOT_CODE = /'[^']*'|"[^"]*"|--\s[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
-const DROPS = /\bdrop\s+(?!not\b|default\b)\w|\btruncate\s+[^\s(]/i;
+const DROPS = /\bdrop\s+(?!not\b|default\b)\w|\btruncate\s+(?!on\b|,)[^\s(]/i;
 
 function dropsData({ name, args, stdin = '' }: Run): boolean {
   const texts = [...args.map((arg) => arg.replace(/^(--\w+=|-[ceQ])/, '')), stdin];
-  const says = (words: RegExp): boolean => texts.some((text) => words.test(text.replace(NOT_CODE, '_')));
+  const says = (words: RegExp): boolean => texts.some((text) => words.test(text.replace(NOT_CODE, ' _ ')));
   const isClient = CLIENTS.has(name) || (PLATFORMS.has(name) && args.some((arg) => QUERIES.has(arg)));
   if (isClient) return !args.includes(':memory:') && says(DROPS);
   if (name === 'mongo' || name === 'mongosh') return says(/\.drop(Database)?\(/);
-  if (name === 'redis-cli' || name === 'valkey-cli') return says(/^flush(all|db)\b/im);
+  if (name === 'redis-cli' || name === 'valkey-cli')
+    return /^flush(all|db)\b/im.test(options(args, '-h -p -n -a -u --user --pass').operands[0] ?? stdin);
   return name === 'dropdb' || (name === 'mysqladmin' && args.includes('drop'));
 }
 

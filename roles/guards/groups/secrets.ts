@@ -12,7 +12,7 @@ const ENV_FILE = /^\.env($|[._-])|\.env$|^\.envrc$|^\.dev\.vars$/;
 const KEY_FILE = /^id_(rsa|dsa|ecdsa|ed25519)|\.(key|p8|p12|pfx|ppk|jks|keystore)$|^ssh_host_\w+_key$/;
 const CERTIFICATE = /(^|[._-])(ca|cacert|certs?|certificates?|crt|csr|(full)?chain|bundle|pubkey)[._-]/;
 const CREDENTIAL_FILE =
-  /^([._]netrc|\.git-credentials|\.pgpass|\.pypirc|\.?credentials\.json|application_default_credentials\.json|(service[-_]?account|client_secret).*\.json)$/;
+  /^([._]netrc|\.git-credentials|\.pgpass|\.pypirc|(.*[._-])?credentials\.json|(service[-_]?account|client_secret).*\.json)$/;
 const CREDENTIAL_FOLDER = /\/\.(ssh|aws|azure|gnupg|kube|oci|config\/(gcloud|gh|glab-cli|doctl))(\/|$)/;
 const HARMLESS = /\/\.ssh\/(known_hosts|config|authorized_keys)$|\.pub$|\/\.aws\/config$/;
 const IN_HOME =

@@ -18,13 +18,17 @@ function operands(how: How, valued = '', skip = 0): Uses {
 /** A program whose first operand is a pattern or a script, unless a flag gives that. */
 function searches(valued: string, scriptFlags: string, inPlace: (args: string[]) => boolean = () => false): Uses {
   return ({ args }) => {
-    const given = options(args.filter(Boolean), `${valued} ${scriptFlags}`);
+    // BSD's `sed -i ''` has an empty suffix, which is no script.
+    const given = options(
+      args.filter((arg, at) => arg !== '' || !args[at - 1]?.endsWith('i')),
+      `${valued} ${scriptFlags}`,
+    );
     const files = given.operands.slice(given.has(scriptFlags) ? 0 : 1);
     if (inPlace(args)) return each('write', files);
     const picked = given.values('--include -g --glob').filter((glob) => !glob.startsWith('!'));
     // Searching `*` is searching its folder, where a secret may happen to lie.
     const searched = files.map((file) => file.replace(/(^|\/)\*$/, '$1.'));
-    return given.has('--files') ? [] : each('read', [...searched, ...picked]);
+    return given.has('--files') ? [] : each('read', [...searched, ...picked, ...given.values('-f --file')]);
   };
 }
 
@@ -60,6 +64,11 @@ const tar: Uses = ({ args: [first = '', ...rest] }) => {
   const packed = given.operands.map((path) => absolute(folder, path));
   return [...each('read', packed), ...each('write', given.values('-f --file'))];
 };
+
+const OUTPUT = '-o --outDir --outFile --outdir --outfile';
+
+/** A compiler, by where it is told to put its output. */
+export const builds: Uses = ({ args }) => each('work', options(args, OUTPUT).values(OUTPUT));
 
 const CURL_SENDS = '-d --data --data-binary --data-urlencode --json -F --form';
 
@@ -133,6 +142,7 @@ export const FILE_PROGRAMS = byProgram<Uses>({
       ? each('write', [given.operands[0]])
       : each('work', [given.values('-d --directory')[0] ?? '.']);
   },
+  'cc gcc g++ clang rustc tsc esbuild': builds,
   curl,
   wget,
   openssl: ({ args }) => {

@@ -1,7 +1,7 @@
 import type { Run, Use } from '../deeds.ts';
 import { absolute } from '../paths.ts';
 import { byProgram, type Options, options, startsWith } from '../shell/options.ts';
-import { each, type Uses } from './files.ts';
+import { builds, each, type Uses } from './files.ts';
 
 const FOLDER = '--prefix -C --dir --cwd --directory --project --manifest-path --working-dir --target -t';
 const VALUED = `${FOLDER} -w --workspace --filter -F --registry -r --requirement --python --loglevel --userconfig --tag --access --otp --location`;
@@ -71,11 +71,19 @@ const javascript = manager(
   'add,remove,rm,uninstall,un,update,up,upgrade,dedupe,prune,link,unlink,init,create,version,audit fix,pkg set,pkg delete,global add,global remove',
 );
 
+/** A package script that says by its name or its flags that it rewrites files. */
+const fixingScript: Uses = (run) => {
+  const given = packageCall(run);
+  const [first, second] = given.operands;
+  const named = /^(format|fmt|(\w+:)?fix)$/.test((first === 'run' ? second : first) ?? '');
+  const rewrites =
+    run.args.includes('--fix') || run.args.includes('--write') || (named && !run.args.includes('--check'));
+  return each('work', rewrites ? [given.values(FOLDER)[0] ?? '.'] : []);
+};
+
 /** Package managers and formatters, which change the folder that they are run in. */
 export const PROJECT_PROGRAMS = byProgram<Uses>({
-  'npm pnpm yarn bun': both(javascript, ({ args }) =>
-    each('work', args.includes('--fix') || args.includes('--write') ? ['.'] : []),
-  ),
+  'npm pnpm yarn bun': both(javascript, fixingScript),
   pip: manager('install', 'uninstall'),
   'uv poetry pipenv pdm rye': manager(
     'install,sync',
@@ -85,7 +93,7 @@ export const PROJECT_PROGRAMS = byProgram<Uses>({
   'venv virtualenv': ({ args }) => each('work', options(args, '-p --python').operands),
   'bundle composer gem': manager('install', 'add,remove,require,update,uninstall'),
   cargo: both(manager('fetch', 'add,remove,rm,update,init,clean,vendor,fix'), formatsOn('fmt')),
-  go: manager('mod download', 'get,generate,fmt,mod tidy,mod vendor,mod edit,mod init'),
+  go: both(manager('mod download', 'get,generate,fmt,mod tidy,mod vendor,mod edit,mod init'), builds),
   deno: both(manager('install', 'add,remove'), formatsOn('fmt')),
   dotnet: manager('restore', 'add,remove,new,format'),
   'mix flutter dart pod swift': manager(

@@ -42,7 +42,7 @@ class Reader {
 
   script(source: string, state: ShellState, stdin?: Text): Text {
     this.#spend(source.length);
-    if (['$(', '<<'].some((opening) => source.split(opening).length > LIMITS.openings + 1))
+    if (['$(', '<(', '>(', '<<'].some((opening) => source.split(opening).length > LIMITS.openings + 1))
       throw new Unreadable(`It has more than ${LIMITS.openings} substitutions or here-documents.`);
     return this.#node(parse(source), state, stdin);
   }
