@@ -12,8 +12,8 @@ import { rolePrompt } from '../prompts.ts';
 import type { Outcome, Turn } from '../turn.ts';
 import type { Runner } from './runner.ts';
 
-/** A running Claude Code takes up a changed list of tools a moment after it has fetched it. */
-const TOOLS_SETTLE_MS = 1000;
+/** Claude Code takes up a changed list of tools at a typed prompt or after a tool call, but not at a wake-up. */
+const LATE_TOOLS = 'If your Quintet tools are not listed yet, they appear after your first tool call.';
 
 /**
  * A role in a Claude Code that was running already. What a launcher sets at the start is supplied through hooks here:
@@ -37,7 +37,7 @@ export class PluginRunner implements Runner {
   }
 
   toolsListed(pid: number): void {
-    setTimeout(() => this.#session.conversation.toolsListed(pid), TOOLS_SETTLE_MS).unref();
+    this.#session.conversation.toolsListed(pid);
   }
 
   ready(signal: AbortSignal): Promise<void> {
@@ -76,7 +76,7 @@ export class PluginRunner implements Runner {
     const listens = name === 'UserPromptSubmit' || name === 'PreToolUse';
     if (this.#knowsRole || !listens || Object.keys(reply).length > 0) return reply;
     this.#knowsRole = true;
-    return replyTo(event, { additionalContext: paragraphs(rolePrompt(team.project, role), WAKE_PROMPT) });
+    return replyTo(event, { additionalContext: paragraphs(rolePrompt(team.project, role), WAKE_PROMPT, LATE_TOOLS) });
   }
 
   async #exportVariables(file: string): Promise<void> {

@@ -31,6 +31,10 @@ needs('tmux')('the plugin changes nothing until a typed command makes the conver
       async *typed() {
         seen.ordinary = yield call('Read', { file_path: repo.path('.env') });
       },
+      async *plan(request, smooth) {
+        yield bash(`cd '${worktreeOf(request)}'`);
+        yield* smooth();
+      },
       async *build(request, smooth) {
         seen.denied = yield call('Write', { file_path: repo.path('README.md'), content: '' });
         yield bash(`cd '${worktreeOf(request)}'`);
