@@ -17,11 +17,6 @@ function isWorktree(path: string): boolean {
   return existsSync(join(path, '.git'));
 }
 
-/** The worktree in which a duty of this kind is done. */
-export function worktreeFor(project: Project, story: Named, duty: string): string {
-  return project.worktreePath(duty === 'review-code' || duty === 'test' ? `${story.name}.verify` : story.name);
-}
-
 function add(project: Project, path: string, ...args: string[]): Promise<void> {
   // Git's own bookkeeping of worktrees is not safe against two changes at once.
   return alone(project, 'worktrees', async () => {

@@ -1,7 +1,7 @@
 import { homedir, tmpdir } from 'node:os';
 import { type Role, roleOf } from '../../bus/protocol/address.ts';
 import { claimOf, type DutyKind, storyOf } from '../../bus/protocol/duties.ts';
-import { worktreeFor } from '../../workspace/worktrees.ts';
+import { worktreeFor } from '../../workspace/duty-worktree.ts';
 import type { Team } from '../team.ts';
 import { below, isKnown, realPath, within } from './paths.ts';
 

@@ -1,4 +1,3 @@
-import { tryGit } from '../../../workspace/git.ts';
 import { outOfScope } from '../../../workspace/scope.ts';
 import { type Guard, type Touch, UNKNOWN } from '../deeds.ts';
 import { below, isFolder, isGlob, within } from '../paths.ts';
@@ -35,6 +34,7 @@ async function beyondScope({ how, path }: Touch, { duty, worktree, scope }: Scen
   if (how === 'read' || how === 'work' || how === 'restore' || file === '') return undefined;
   if (outOfScope(scope, [file]).length === 0) return undefined;
   // Git is asked only now, since it costs milliseconds. What never shows in the diff is not the scope's business.
+  const { tryGit } = await import('../../../workspace/git.ts');
   const deletes = how === 'remove' || how === 'wipe';
   if (deletes || isGlob(file) || isFolder(path)) {
     const committed = await tryGit(worktree, ['--literal-pathspecs', 'ls-tree', '-rz', '--name-only', 'HEAD', file]);
