@@ -2,25 +2,26 @@ import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { processPresence } from '../bus/log/processes.ts';
+import { messageOf } from '../bus/protocol/errors.ts';
 import type { PresenceMark } from '../bus/protocol/records.ts';
+import type { State } from '../bus/protocol/state.ts';
 import { counted } from '../bus/views/text.ts';
 import { endLeftovers, launchMark, signalProcess } from '../roles/claude/leftovers.ts';
 import { freeDeadAgents } from '../roles/presence.ts';
 import type { Team } from '../roles/team.ts';
+import { Project } from '../workspace/project.ts';
 import type { Call } from './call.ts';
 import { TeamTmux } from './tmux.ts';
 
 const KILL_AFTER_MS = 10_000;
 
 /** Stops the team's processes on this machine, and any standby clerk that takes over meanwhile. Returns how many. */
-async function stopProcesses({ bus }: Team): Promise<number> {
+async function stopProcesses(marks: () => Promise<PresenceMark[]>): Promise<number> {
   const told = new Map<number, PresenceMark>();
   const deadline = Date.now() + KILL_AFTER_MS;
   for (let alive = true; alive; await sleep(50)) {
-    const { agents, clerk } = await bus.sync();
-    const marks = [...Object.values(agents), clerk].flatMap((holder) => holder?.mark ?? []);
     alive = false;
-    for (const mark of [...marks, ...told.values()]) {
+    for (const mark of [...(await marks()), ...told.values()]) {
       if (mark.host !== hostname() || !(await processPresence.isAlive(mark))) continue;
       alive = true;
       if (Date.now() > deadline) signalProcess(mark.pid, 'SIGKILL');
@@ -31,17 +32,39 @@ async function stopProcesses({ bus }: Team): Promise<number> {
   return told.size;
 }
 
-export async function down(call: Call): Promise<void> {
-  const team = await call.team();
-  const stopped = await stopProcesses(team);
+function marksOf({ agents, clerk }: State): PresenceMark[] {
+  return [...Object.values(agents), clerk].flatMap((holder) => holder?.mark ?? []);
+}
+
+async function stopTeam(team: Team): Promise<string | undefined> {
+  const stopped = await stopProcesses(async () => marksOf(await team.bus.sync()));
   await freeDeadAgents(team);
-  await endLeftovers(launchMark(team.project));
-  rmSync(team.project.path('.run', 'claude'), { recursive: true, force: true });
+  return stopped === 0 ? undefined : `Stopped ${counted(stopped, 'process', 'processes')}.`;
+}
+
+/** On a shared bus only this clone's processes are stopped, and that needs no server. */
+async function stopClone(call: Call, project: Project): Promise<string> {
+  const residents = (await import('../roles/shared/open.ts')).residentsOf(project);
+  const stopped = `Stopped ${counted(await stopProcesses(async () => residents.marks()), 'process', 'processes')} in this clone.`;
+  try {
+    const team = await call.team();
+    await freeDeadAgents(team);
+    const hosts = new Set(marksOf({ ...team.bus.state, clerk: undefined }).map(({ host }) => host));
+    return hosts.size === 0 ? stopped : `${stopped} Roles still run in other clones, on ${[...hosts].join(', ')}.`;
+  } catch (error) {
+    call.warn(messageOf(error));
+    return stopped;
+  }
+}
+
+export async function down(call: Call): Promise<void> {
+  const project = new Project(call.cwd);
+  const stopped = await (project.config.bus.url ? stopClone(call, project) : stopTeam(await call.team()));
+  await endLeftovers(launchMark(project));
+  rmSync(project.path('.run', 'claude'), { recursive: true, force: true });
   call.print(
-    stopped === 0
-      ? 'The team was not running.'
-      : `Stopped ${counted(stopped, 'process', 'processes')}. Open duties wait on the bus for the next \`quintet up\`.`,
+    stopped ? `${stopped} Open duties wait on the bus for the next \`quintet up\`.` : 'The team was not running.',
   );
   // Last, since this may be running in one of its panes.
-  await new TeamTmux(team.project).close();
+  await new TeamTmux(project).close();
 }

@@ -13,4 +13,6 @@ async function main(argv: string[]): Promise<number> {
 
 void main(process.argv.slice(2)).then((code) => {
   process.exitCode = code;
+  // A connection that is still being made to a silent host cannot be cancelled, and would linger for minutes.
+  setTimeout(() => process.stdout.write('', () => process.stderr.write('', () => process.exit())), 1000).unref();
 });

@@ -13,6 +13,7 @@ export async function followInbox(
   signal: AbortSignal,
   deliver: (lines: Line[]) => void,
 ): Promise<void> {
+  bus.store.outlast?.(signal);
   const addresses = [...new Set([who, addressOf(seatOf(who) ?? 'human')])];
   const delivered = new Set<number>();
   /** A list of notices only grows at its end until it is replaced, so a long one is never read twice. */

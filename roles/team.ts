@@ -1,26 +1,36 @@
 import { Bus } from '../bus/log/bus.ts';
 import { FileStore } from '../bus/log/file.ts';
+import type { Store } from '../bus/log/store.ts';
 import { Project } from '../workspace/project.ts';
 import { knownTokens, redact } from '../workspace/secrets.ts';
+import { requireWholeCopy } from './shared/half-copied.ts';
 
 /** One project's repository and bus. Whoever opens it closes the bus. */
 export interface Team {
   project: Project;
   bus: Bus;
-  /** The time in epoch milliseconds. Tests that span hours pass their own. */
+  /** The time in epoch milliseconds: on a shared bus, the server's. Tests that span hours pass their own. */
   now(): number;
 }
 
 /** Throws a BadInput outside a git repository, or for a wrong config. Writes nothing but a snapshot. */
-export async function openTeam(cwd: string, now: () => number = Date.now): Promise<Team> {
+export async function openTeam(cwd: string, clock?: () => number): Promise<Team> {
   const project = new Project(cwd);
   const prepare = (): void => project.prepare();
-  void project.config;
-  const bus = await Bus.open(new FileStore(project.busPath, prepare), {
+  const { url } = project.config.bus;
+  requireWholeCopy(project, url ? 'nats' : 'file');
+  const store: Store = url
+    ? await (await import('./shared/open.ts')).openSharedStore(project, url)
+    : new FileStore(project.busPath, prepare);
+  const now = clock ?? (() => store.now?.() ?? Date.now());
+  const bus = await Bus.open(store, {
     now,
     policy: () => project.config,
     redact: (json) => redact(json, knownTokens()),
-    snapshot: { path: project.path('.run', 'snapshot'), prepare },
+    snapshot: { path: project.path('.run', url ? 'snapshot-shared' : 'snapshot'), prepare },
+  }).catch(async (error: unknown) => {
+    await store.close();
+    throw error;
   });
   return { project, bus, now };
 }

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { parseDuration } from '../bus/protocol/duration.ts';
 import { BadInput, codeOf, messageOf } from '../bus/protocol/errors.ts';
 import { closed, once, parseInput, text } from '../bus/protocol/fields.ts';
+import { busConfig } from './bus-config.ts';
 import { claudeKeys } from './claude-config.ts';
 import { guardConfig } from './guard-config.ts';
 
@@ -88,9 +89,7 @@ export const configSchema = once(() => {
       tester: role,
       slacker: role,
     }).prefault({}),
-    bus: closed({ url: text().optional().describe('A NATS server that holds the bus in place of the file.') }).prefault(
-      {},
-    ),
+    bus: busConfig(),
   });
 });
 

@@ -2,7 +2,7 @@ import { appendFileSync, closeSync, fdatasyncSync, fstatSync, openSync, readSync
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, Fault, messageOf } from '../protocol/errors.ts';
 import type { Line } from '../protocol/line.ts';
-import { counts, parseRow, readRows, type Tally } from './framing.ts';
+import { counts, parseRow, readRows, type Tally, withDamage } from './framing.ts';
 import { processPresence } from './processes.ts';
 import type { Damage, Store } from './store.ts';
 
@@ -103,10 +103,7 @@ export class FileStore implements Store {
   #count(row: string, at: number): Line | undefined {
     const cursor = this.#cursor;
     const line = parseRow(row);
-    if (line === 'damaged') {
-      const latest = [...cursor.damage.latest.slice(-9), { where: `byte ${at}`, excerpt: row.slice(0, 80) }];
-      cursor.damage = { count: cursor.damage.count + 1, latest };
-    }
+    if (line === 'damaged') cursor.damage = withDamage(cursor.damage, `byte ${at}`, row);
     if (typeof line === 'string') return undefined;
     if (!counts(cursor, line)) {
       if (line.seq > cursor.seq) cursor.repeats.push(at);

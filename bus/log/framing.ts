@@ -1,6 +1,7 @@
 import { readSync } from 'node:fs';
 import { Fault } from '../protocol/errors.ts';
 import { FORMAT_VERSION, isLine, isRecord, type Line, MAX_LINE_BYTES } from '../protocol/line.ts';
+import type { Store } from './store.ts';
 
 const LF = 10;
 const CHUNK = 2 * MAX_LINE_BYTES;
@@ -57,6 +58,12 @@ export function parseRow(row: string): Line | 'blank' | 'foreign' | 'damaged' {
   }
   if (isLine(value)) return value;
   return isForeign(value) ? 'foreign' : 'damaged';
+}
+
+type Damages = ReturnType<Store['damage']>;
+
+export function withDamage({ count, latest }: Damages, where: string, row: string): Damages {
+  return { count: count + 1, latest: [...latest.slice(-9), { where, excerpt: row.slice(0, 80) }] };
 }
 
 const RECENT_IDS = 64;

@@ -11,7 +11,7 @@ export interface Damage {
 export interface Presence {
   /** Makes this process known until the store is closed. */
   announce(): Promise<PresenceMark>;
-  /** False only when the process is surely gone, however slow it may be. */
+  /** False only when the process is surely gone, however slow it may be; on a shared store, when its key has expired. */
   isAlive(mark: PresenceMark): Promise<boolean>;
 }
 
@@ -34,5 +34,9 @@ export interface Store {
   resume(bookmark: string): Promise<boolean>;
   /** How many damaged lines were skipped, and the latest of them. */
   damage(): { count: number; latest: Damage[] };
+  /** The time on a clock that all machines share, where the store has one. */
+  now?(): number;
+  /** Until `signal` aborts, waits for a store that is out of reach, where it would otherwise give up. */
+  outlast?(signal: AbortSignal): void;
   close(): Promise<void>;
 }

@@ -37,6 +37,7 @@ export const turnUsage = () =>
   });
 export type TurnUsage = z.infer<ReturnType<typeof turnUsage>>;
 
-/** What the store needs to tell later whether a process is still there. */
-export const presenceMark = () => z.object({ pid: z.number(), started: z.string(), host: z.string() });
+/** What the store needs to tell later whether a process is still there. On a shared store it renews its `key`. */
+export const presenceMark = () =>
+  z.object({ pid: z.number(), started: z.string(), host: z.string(), key: z.string().optional() });
 export type PresenceMark = z.infer<ReturnType<typeof presenceMark>>;

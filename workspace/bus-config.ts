@@ -1,0 +1,40 @@
+import * as z from 'zod';
+import { closed, text } from '../bus/protocol/fields.ts';
+import { duration } from './config.ts';
+
+const SERVER = /^(nats|tls):\/\/([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?\/?$/i;
+
+/** What is wrong with the address of a bus. It never repeats the address, which may hold a secret. */
+export function urlFault(url: string): string | undefined {
+  if (/[@?]/.test(url))
+    return 'must hold no credentials, since the config is committed. Put them in the environment (NATS_CREDS, NATS_TOKEN, or NATS_USER and NATS_PASSWORD)';
+  const servers = url.split(',').map((server) => server.trim());
+  if (!servers.every((server) => SERVER.test(server) && URL.canParse(server)))
+    return 'must be a server such as "nats://127.0.0.1:4222" or "tls://bus.example.com", or several with commas between';
+  return undefined;
+}
+
+export const busConfig = () =>
+  closed({
+    url: text()
+      .superRefine((url, context) => {
+        const message = urlFault(url);
+        if (message) context.addIssue({ code: 'custom', message });
+      })
+      .optional()
+      .describe('A NATS server that holds the bus in place of the file, or several with commas between.'),
+    name: z
+      .string()
+      .regex(/^[\w-]{1,64}$/, 'must be up to 64 letters, digits, dashes and underscores')
+      .optional()
+      .describe('Names the team’s stream. By default, a name that the `origin` remote keeps for all its clones.'),
+    lease: duration('15s')
+      .refine((ms) => ms >= 3000, 'must be at least 3s')
+      .describe('How long a process on a shared bus may be silent before its work goes to another.'),
+    replicas: z
+      .int()
+      .min(1)
+      .max(5)
+      .optional()
+      .describe('How many servers keep a new stream. By default, 3 on a cluster.'),
+  }).prefault({});
