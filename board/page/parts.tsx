@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useContext, useId } from 'preact/hooks';
 import { type Seat, TITLES } from '../../bus/protocol/address.ts';
 import type { Stage } from '../../bus/protocol/story.ts';
-import { age } from '../../bus/views/layout.ts';
+import { age, clock } from '../../bus/views/layout.ts';
 import { Now } from './hooks.ts';
 
 export const storyLink = (id: string): string => `#/story/${id}`;
@@ -45,7 +45,8 @@ export function Empty({ text }: { text: string }): VNode {
 }
 
 export function Age({ since }: { since: number }): VNode {
-  return <time title={new Date(since).toLocaleString()}>{age(since, useContext(Now))}</time>;
+  const { day, time } = clock(since);
+  return <time title={`${day} ${time}`}>{age(since, useContext(Now))}</time>;
 }
 
 export function StageChip({ stage }: { stage: Stage }): VNode {

@@ -35,12 +35,12 @@ try {
   bench.defer(() => browser.close());
   const project = await Project.create(bench);
   await stageScene(project.root);
-  const link = await startBoard(bench, project);
+  const { link } = await startBoard(bench, project);
   if (folder) {
     const views = {
       home: link,
       story: `${link}#/story/002`,
-      empty: await startBoard(bench, await Project.create(bench)),
+      empty: (await startBoard(bench, await Project.create(bench))).link,
     };
     for (const [name, address] of Object.entries(views))
       for (const colorScheme of ['light', 'dark'] as const)

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { claimOf } from '../../bus/protocol/duties.ts';
+import { storyId } from '../../bus/protocol/line.ts';
 import type { RawDraft } from '../../bus/protocol/message.ts';
 import { openStories } from '../../bus/protocol/state.ts';
 import type { Story } from '../../bus/protocol/story.ts';
@@ -10,7 +11,7 @@ import { git } from '../../workspace/git.ts';
 import { jsonExport } from '../demo/stories/json-export.ts';
 
 const MINUTE = 60_000;
-const LENGTH = 52 * MINUTE;
+const LENGTH = 35.5 * MINUTE;
 const STEP = MINUTE / 4;
 const AGENTS = ['senior-developer-k3x9', 'senior-developer-m7qa', 'pair-programmer-d2fh', 'tester-w8rc'];
 const MINUTES: Record<string, number> = { plan: 2.5, 'review-plan': 1.5, build: 7, 'review-code': 3, test: 4 };
@@ -22,8 +23,8 @@ const ITEMS = [
   { title: 'Import a bank’s CSV file', depends_on: ['001'] },
   { title: 'Add categories to expenses', depends_on: [] },
   { title: 'Print a monthly report', depends_on: ['003', '005'] },
-  { title: 'Skip rows that were imported before', depends_on: ['004'] },
-  { title: 'Warn when a budget is spent', depends_on: ['006'] },
+  { title: 'Sort the ledger by date', depends_on: ['001'] },
+  { title: 'Warn when a budget is spent', depends_on: ['004', '006'] },
 ];
 
 const QUESTION = {
@@ -91,6 +92,17 @@ async function doPaperwork({ bus }: Team, lease: string): Promise<void> {
   }
 }
 
+async function startSprint({ bus }: Team): Promise<void> {
+  const items = ITEMS.map(({ depends_on }, at) => ({ item: storyId(at + 1), depends_on }));
+  const terms = { sprint: 'reports', limit: 5, budget: {}, autoMerge: false, items };
+  await bus.send({ from: 'human', type: 'sprint-started', payload: terms });
+  const asked = { body: jsonExport.body, acceptance: jsonExport.criteria.map(({ text }) => text) };
+  for (const [at, { title }] of ITEMS.entries()) {
+    const facts = { reserved: storyId(at + 1) };
+    await bus.send({ from: 'human', type: 'story-created', payload: { title, ...asked }, facts });
+  }
+}
+
 /** Plays the sprint in the sample repository, up to the present. Its agents live as long as this process. */
 export async function stageScene(root: string): Promise<void> {
   const end = Date.now();
@@ -99,17 +111,10 @@ export async function stageScene(root: string): Promise<void> {
   const team = await openTeam(root, () => time);
   const { bus } = team;
   const mark = await bus.store.presence.announce();
-  const { body, criteria } = jsonExport;
   await bus.send({ from: 'clerk', type: 'clerk-started', payload: { lease: 'scene', mark } });
   for (const from of ['manager-p4tn', ...AGENTS])
     await bus.send({ from, type: 'agent-joined', payload: { mark, runner: 'terminal', version: '' } });
-  //SPRINT
-  for (const item of ITEMS)
-    await bus.send({
-      from: 'human',
-      type: 'story-created',
-      payload: { ...item, body, acceptance: criteria.map(({ text }) => text) },
-    });
+  await startSprint(team);
   for (; time < end; time += STEP) {
     for (const agent of AGENTS) await work(team, agent, commits);
     await doPaperwork(team, 'scene');

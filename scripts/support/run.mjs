@@ -12,6 +12,7 @@ await build({
   packages: 'external',
   platform: 'node',
   format: 'esm',
+  target: 'node20',
   loader: { '.md': 'text' },
   define: { BUILD_ID: JSON.stringify(buildId) },
 });

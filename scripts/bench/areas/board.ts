@@ -1,11 +1,12 @@
-import type { Page } from 'playwright-core';
+import type { Browser, Page } from 'playwright-core';
 import { openTeam } from '../../../roles/team.ts';
 import { launchChromium } from '../../support/browser.ts';
 import { startBoard } from '../board.ts';
 import { type Area, type Bench, count, median, ms, timed } from '../harness.ts';
 import { type Project, projectWithLog } from '../project.ts';
 
-const OPEN_STORIES = 200;
+/** Open stories top the merged ones up to this many for each line of the log. */
+const STORIES_A_LINE = 0.03;
 
 /** Resolves to the time of the first frame after the page holds the text. */
 function shown(page: Page, text: string): Promise<number> {
@@ -39,10 +40,11 @@ function p95(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.95) - 1] ?? Number.NaN;
 }
 
-async function measureOn(bench: Bench, page: Page, project: Project): Promise<void> {
+async function measureOn(bench: Bench, browser: Browser, project: Project): Promise<void> {
   const { bus } = await openTeam(project.root);
   bench.defer(() => bus.close());
-  for (let made = 0; made < OPEN_STORIES; made += 1) {
+  const stories = STORIES_A_LINE * bus.state.seq;
+  for (let made = bus.state.counts.stories; made < stories; made += 1) {
     const payload = { title: `Open story ${made}`, body: '', acceptance: ['It works'], backlog: made % 2 === 0 };
     await bus.send({ from: 'human', type: 'story-created', payload });
   }
@@ -50,13 +52,21 @@ async function measureOn(bench: Bench, page: Page, project: Project): Promise<vo
   const report = (what: string, time: number, limit: number, comparedWith?: string): void =>
     bench.report({ what: `${what}, ${size}`, measured: ms(time), comparedWith, target: ms(limit), met: time <= limit });
 
-  let link = '';
-  const starting = await timed(async () => {
-    link = await startBoard(bench, project);
-  });
-  const opening = await timed(() => page.goto(link).then(() => page.waitForSelector('.card')));
-  report('from the command to the drawn page', starting + opening, 1000, `the page alone ${ms(opening)}`);
+  const newPage = (): Promise<Page> => browser.newPage({ viewport: { width: 1360, height: 900 } });
+  const [starts, opens]: [number[], number[]] = [[], []];
+  for (let round = 0; round < Math.max(2, bench.samples(7)); round += 1) {
+    await using fresh = await newPage();
+    const began = performance.now();
+    const board = await startBoard(bench, project);
+    opens.push(await timed(() => fresh.goto(board.link).then(() => fresh.waitForSelector('.card'))));
+    starts.push(performance.now() - began);
+    await board.stop();
+  }
+  report('from the command to the drawn page (median)', median(starts), 1000, `the page alone ${ms(median(opens))}`);
 
+  await using page = await newPage();
+  const { link } = await startBoard(bench, project);
+  await page.goto(link);
   const delays: number[] = [];
   for (let sent = 0; sent < bench.samples(100); sent += 1) {
     const text = `Note number ${sent}.`;
@@ -77,10 +87,5 @@ async function measureOn(bench: Bench, page: Page, project: Project): Promise<vo
 export const measure: Area = async (bench) => {
   const browser = await launchChromium();
   bench.defer(() => browser.close());
-  for (const lines of bench.options.sizes) {
-    const project = await projectWithLog(bench, lines);
-    const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
-    await measureOn(bench, page, project);
-    await page.close();
-  }
+  for (const lines of bench.options.sizes) await measureOn(bench, browser, await projectWithLog(bench, lines));
 };

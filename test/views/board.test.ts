@@ -1,0 +1,114 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { hillPlace } from '../../bus/views/hill.ts';
+import { lanesOf } from '../../bus/views/lanes.ts';
+import { openPage, startBoard } from '../support/board.ts';
+import { needs } from '../support/needs.ts';
+import { BAD_INPUT, REFUSED } from '../support/refusal.ts';
+import { teamRepo } from '../support/repo.ts';
+import { storyAt, TESTER } from '../support/story.ts';
+import { developer, reviewer, worldAt } from '../support/world.ts';
+
+/** The status of a request to the board, which unlike `fetch` may name any Host. */
+function statusOf(url, { body, ...options } = {}) {
+  return new Promise((resolve, reject) => {
+    const sent = request(url, { method: body ? 'POST' : 'GET', agent: false, ...options }, (response) => {
+      resolve(response.statusCode);
+      response.destroy();
+    });
+    sent.on('error', reject).end(body && JSON.stringify(body));
+  });
+}
+
+test('a story’s place on the hill rises with each verdict, and falls when it is sent back', () => {
+  const world = worldAt('planning');
+  const place = () => hillPlace(world.state.stories['001']).position;
+  const places = ['planning', 'plan-review', 'building', 'code-review'].map((stage) => world.advance(stage) && place());
+  expect(places).toEqual([...new Set(places)].sort());
+  world.send(developer, 'note', { text: 'It is 99% done' }, { to: 'human', story: '001' });
+  expect(place()).toBe(places[3]);
+  world.answer(reviewer, 'code-changes-requested', { findings: ['No test'] });
+  expect(place()).toBeLessThan(places[3]);
+});
+
+test('an agent’s lane has a stint for each duty, and none goes on once its process is gone', () => {
+  const world = worldAt('building');
+  world.now += 1000;
+  world.claim(developer);
+  const stints = (alive) => lanesOf(world.state, [{ id: developer, alive }], world.lines)[0].stints;
+  expect(stints(true)).toMatchObject([{ duty: 'plan', outcome: 'plan-ready-for-review' }, { duty: 'build' }]);
+  expect([stints(true)[1].end, stints(false)[1].end]).toEqual([undefined, world.now]);
+});
+
+test('the board answers only its own key, host and origin, and merges only the commit that was shown', async () => {
+  const repo = await teamRepo();
+  await storyAt(repo, 'pr-open');
+  const { link } = await startBoard(repo);
+  const { origin, search, searchParams, port } = new URL(link);
+  const { commit } = repo.lines('story-done')[0].payload;
+  const merge = { do: 'merge', story: '001', commit };
+  const routes = ['/', '/events', '/stories', '/stories/001', `/diff/${commit}/${commit}`, '/orders', '/nothing'];
+  for (const route of routes) {
+    const body = route === '/orders' ? merge : undefined;
+    const url = origin + route + search;
+    const statuses = await Promise.all([
+      statusOf(origin + route, { body }),
+      statusOf(`${url}x`, { body }),
+      statusOf(url, { body, headers: { host: `rebound.test:${port}` } }),
+      statusOf(url, { body, headers: { origin: 'http://127.0.0.1:1' } }),
+      statusOf(url, { body, headers: { origin: 'null' } }),
+    ]);
+    expect([route, ...statuses]).toEqual([route, 401, 401, 403, 403, 403]);
+  }
+  const order = (body) => statusOf(`${origin}/orders${search}`, { body });
+  expect([await order({ ...merge, commit: undefined }), await order({ ...merge, commit: 'a'.repeat(40) })]).toEqual([
+    400, 409,
+  ]);
+  expect(repo.lines('merge-approved')).toEqual([]);
+  expect(await order(merge)).toBe(200);
+  expect((await repo.story()).stage).toBe('merged');
+
+  const stored = readdirSync(repo.path('implementations'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
+  expect(stored.join()).not.toContain(searchParams.get('key'));
+  for (const env of [{ QUINTET_AGENT: 'tester-a' }, { CLAUDECODE: '1' }])
+    expect(await repo.run(['board'], { env })).toMatchObject({ exitCode: REFUSED, stdout: '' });
+  for (const taken of [port, '70000', 'x'])
+    expect(await repo.run(['board', '--port', taken])).toMatchObject({ exitCode: BAD_INPUT, stdout: '' });
+});
+
+needs('chromium')('hostile text stays text, the keyboard is enough, and the page outlives a restart', async () => {
+  const title = `</script><img src=x onerror=alert(1)><!--${'w'.repeat(120)}`;
+  const body = `<script>alert(2)</script>\n\n[bad](javascript:alert(3)) [good](https://example.com) ![pixel](http://127.0.0.1:1/p.png)\n\n| a |\n| - |\n| **cell** |`;
+  const repo = await teamRepo();
+  await storyAt(repo, 'pr-open', { title, body, acceptance: ['>'.repeat(9000)], files: { 'a.html': `${title}\n` } });
+  const board = await startBoard(repo);
+  const { page, faults, region } = await openPage(board.link, { viewport: { width: 375, height: 700 } });
+  const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  await region('Stories').getByText(title).waitFor();
+  expect([await page.title(), await overflow()]).toEqual([expect.stringMatching(/^\(1\)/), 0]);
+
+  await board.stop();
+  await page.getByText('Reconnecting').waitFor();
+  await repo.send(TESTER, 'note', { text: 'Sent while it was down' }, { to: 'human' });
+  await startBoard(repo);
+  await region('Needs you').getByText('Sent while it was down').waitFor();
+
+  await page.keyboard.press('/');
+  await page.keyboard.type('onerror');
+  await region('Stories that match').getByRole('link').press('Enter');
+  await region('Diff').getByText(`+${title}`).waitFor();
+  const story = region('Story and evidence');
+  expect(await story.textContent()).toContain('<script>alert(2)</script>');
+  expect(await story.locator('td strong').textContent()).toBe('cell');
+  expect(await story.getByRole('link').allTextContents()).toEqual(['good', 'pixel']);
+  expect([await page.locator('main img, main script').count(), await overflow()]).toEqual([0, 0]);
+
+  await page.getByRole('button', { name: 'Merge' }).press('Enter');
+  await page.getByText(/^Merged story 001/).waitFor();
+  await page.locator('.story-head').getByText('merged').waitFor();
+  expect([repo.read('a.html'), faults]).toEqual([`${title}\n`, []]);
+});
