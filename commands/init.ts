@@ -7,12 +7,16 @@ import type { Call } from './call.ts';
 export async function ensureInitialised(call: Call): Promise<boolean> {
   const { project } = await call.team();
   const wrote = await initialise(project);
-  const { checks, setup, copy } = project.config;
+  const { checks, setup, copy, forge } = project.config;
   const path = relative(call.cwd, project.configPath);
   if (wrote) {
-    const rows = Object.entries({ base: [await baseBranch(project)], checks, setup, copy }).filter(
-      ([, values]) => values.length > 0,
-    );
+    const rows = Object.entries({
+      base: [await baseBranch(project)],
+      forge: forge === 'local' ? [] : [forge],
+      checks,
+      setup,
+      copy,
+    }).filter(([, values]) => values.length > 0);
     call.print(
       [
         `Wrote ${path}. Change it if a guess is wrong.`,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { BadInput } from '../bus/protocol/errors.ts';
 import { stageOf } from '../bus/protocol/schedule.ts';
@@ -21,7 +22,9 @@ function fromFile(call: Call, team: Team, typed: string): Candidate {
 
 /** The story that one argument names. */
 async function candidateFor(call: Call, team: Team, typed: string): Promise<Candidate> {
-  return fromFile(call, team, typed);
+  if (!/^(#?\d+$|https?:\/\/)/i.test(typed) || existsSync(resolve(call.cwd, typed))) return fromFile(call, team, typed);
+  const fields = await (await import('../workspace/forge/github/issues.ts')).readIssue(team.project, typed);
+  return { name: `issue #${fields.issue}`, source: `issue:${fields.issue}`, fields };
 }
 
 /** Reads every argument, and throws one error that names all that are wrong. */

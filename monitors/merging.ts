@@ -1,8 +1,9 @@
 import { payloadOf } from '../bus/protocol/catalogue.ts';
 import { Fault, refuse } from '../bus/protocol/errors.ts';
+import { UNREPORTED } from '../bus/protocol/github.ts';
 import { nextStep } from '../bus/protocol/schedule.ts';
-import { findStory } from '../bus/protocol/state.ts';
-import { gist } from '../bus/views/describe.ts';
+import { findStory, lookUp, type State } from '../bus/protocol/state.ts';
+import { gist, parkingOf } from '../bus/views/describe.ts';
 import { paragraphs, short } from '../bus/views/text.ts';
 import { act } from '../roles/act.ts';
 import type { Team } from '../roles/team.ts';
@@ -11,13 +12,49 @@ import { keepFiles } from './clerk/files.ts';
 import { handlePulls, tidyUp } from './clerk/pulls.ts';
 import { restackChildren } from './clerk/restack.ts';
 import { watchSprints } from './clerk/sprints.ts';
+import { POLL, watchGitHub } from './github/watch.ts';
 import { linked, rest } from './waiting.ts';
 
+const CHORES = [restackChildren, handlePulls, watchGitHub, watchSprints, tidyUp, keepFiles];
 const LEASE_CHECK_MS = 500;
+/** GitHub takes a moment to work out whether a pull request can merge, which is worth a few more looks. */
+const LOOKS_WHILE_UNREPORTED = 4;
+
+/** What GitHub was found to wait for since the person consented. */
+function blockerSinceConsent(state: State, id: string): string | undefined {
+  const story = lookUp(state.stories, id);
+  return story?.duty.kind === 'merge' && story.github?.status?.consented ? story.github.status.blocker : undefined;
+}
+
+function troubleOf(state: State, id: string): string | undefined {
+  return state.troubles.find(({ key, story }) => story === id || key === POLL)?.text;
+}
+
+/** Returns once the story is merged and tidied, or cannot be for now. True if a running clerk carries on with it. */
+async function seeThrough(team: Team, id: string, signal: AbortSignal): Promise<boolean> {
+  const { bus } = team;
+  const isOver = (state: State): boolean => {
+    const story = findStory(state, id);
+    if (troubleOf(state, id) || (blockerSinceConsent(state, id) ?? UNREPORTED) !== UNREPORTED) return true;
+    if (!('duty' in story)) return !state.errands.some((errand) => errand.story === id);
+    return story.consent === undefined || state.questions.some(({ stories }) => stories.includes(id));
+  };
+  for (let looks = 1; ; ) {
+    const alone = await clerkOnce(team, signal, CHORES).catch((error: unknown) => {
+      // The outcome is read from the bus, and another story's trouble is not this merge's.
+      if (error instanceof Fault) return true;
+      throw error;
+    });
+    const unreported = blockerSinceConsent(bus.state, id) === UNREPORTED;
+    if (signal.aborted || isOver(bus.state) || (unreported ? looks++ >= LOOKS_WHILE_UNREPORTED : alone)) return !alone;
+    using waited = linked(signal);
+    await Promise.race([bus.until(isOver, waited.signal), rest(LEASE_CHECK_MS, waited.signal)]);
+  }
+}
 
 /**
  * Records the person's consent and sees the merge through, as the clerk if none is running.
- * Returns what to tell them, or throws a Refusal that says why nothing was merged.
+ * Returns what to tell them: on GitHub, that may be what it still waits for. Throws a Refusal if consent has lapsed.
  */
 export async function mergeStory(
   team: Team,
@@ -32,19 +69,7 @@ export async function mergeStory(
     story: typed,
     payload: { commit },
   });
-  const isOver = (): boolean => {
-    const story = findStory(bus.state, id);
-    if (bus.state.troubles.some((trouble) => trouble.story === id)) return true;
-    return 'duty' in story ? story.consent === undefined : !bus.state.errands.some((errand) => errand.story === id);
-  };
-  while (
-    !signal.aborted &&
-    !(await clerkOnce(team, signal, [restackChildren, handlePulls, watchSprints, tidyUp, keepFiles])) &&
-    !isOver()
-  ) {
-    using waited = linked(signal);
-    await Promise.race([bus.until(isOver, waited.signal), rest(LEASE_CHECK_MS, waited.signal)]);
-  }
+  const carriesOn = await seeThrough(team, id, signal);
   const lines = await bus.history(seq, (line) => line.story === id);
   const story = findStory(bus.state, id);
   const merged = lines.map((line) => payloadOf(line, 'story-merged')).find((payload) => payload);
@@ -53,9 +78,20 @@ export async function mergeStory(
       `Merged story ${id} (${short(merged.commit)}) into ${merged.into}.`,
       'kept' in story && story.kept,
     );
-  const setback = lines.findLast(({ type }) => type === 'merge-refused' || type === 'landing-failed');
+  const setback = lines.findLast(
+    ({ type, to }) =>
+      ['merge-refused', 'landing-failed', 'pr-closed', 'pr-feedback', 'ci-red-on-base'].includes(type) &&
+      to !== 'clerk',
+  );
   const now = 'duty' in story ? nextStep(bus.state, story) : `Story ${id} was ${story.stage}.`;
-  if (setback) refuse(`Story ${id} was not merged. ${gist(setback)}\n`, now);
-  const trouble = bus.state.troubles.find((each) => each.story === id);
-  throw new Fault(`Story ${id} is not merged yet. ${trouble?.text ?? now}`);
+  const why =
+    setback &&
+    (parkingOf(setback)?.reason ??
+      `${setback.type === 'pr-feedback' ? 'New on its pull request: ' : ''}${gist(setback)}`);
+  if (why) refuse(`Story ${id} was not merged. ${why}\n`, now);
+  const trouble = troubleOf(bus.state, id);
+  if (trouble || !blockerSinceConsent(bus.state, id))
+    throw new Fault(`Story ${id} is not merged yet. ${trouble ?? now}`);
+  const then = carriesOn ? 'The clerk merges it then.' : 'A running team merges it then, and so does `quintet clerk`.';
+  return `Your consent is recorded. ${now} ${then}`;
 }

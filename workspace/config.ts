@@ -5,6 +5,7 @@ import { BadInput, codeOf, messageOf } from '../bus/protocol/errors.ts';
 import { closed, once, parseInput, text } from '../bus/protocol/fields.ts';
 import { busConfig } from './bus-config.ts';
 import { claudeKeys } from './claude-config.ts';
+import { githubConfig } from './forge/github/config.ts';
 import { guardConfig } from './guard-config.ts';
 
 /** Written as "10m" or "1h30m", and read as milliseconds. */
@@ -56,6 +57,7 @@ export const configSchema = once(() => {
     checkTimeout: duration('20m').describe('The time limit of one check or set-up command.'),
     parallelChecks: z.boolean().default(false).describe('Let several stories run their checks at once.'),
     forge: z.enum(['local', 'github']).default('local').describe('Where pull requests are opened.'),
+    github: githubConfig(),
     branchPrefix: z
       .string()
       .regex(/^(\w[\w-]*[/.])*(\w[\w-]*)?$/, 'must be the start of a branch name, such as "team/"')

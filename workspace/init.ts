@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { baseBranch, baseCommit } from './base.ts';
 import { detectStack } from './detect/stack.ts';
+import { isOnGitHub } from './forge/github/remote.ts';
 import { gitPaths } from './git.ts';
 import type { Project } from './project.ts';
 
@@ -17,7 +18,8 @@ export async function initialise(project: Project): Promise<boolean> {
   if (existsSync(project.configPath)) return false;
   const { checks, setup } = detectStack(project.root);
   const copy = await findEnvFiles(project.root);
-  const config = { base: await baseBranch(project), checks, setup, ...(copy.length > 0 && { copy }) };
+  const forge = (await isOnGitHub(project.root)) && { forge: 'github' };
+  const config = { base: await baseBranch(project), ...forge, checks, setup, ...(copy.length > 0 && { copy }) };
   writeFileSync(project.configPath, `${JSON.stringify(config, null, 2)}\n`);
   return true;
 }

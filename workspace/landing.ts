@@ -16,6 +16,8 @@ export interface Trial extends Worker {
   into: string;
   onto: string;
   waived: readonly string[];
+  /** Merge the other way round, so that the result is the story's branch brought up to date. */
+  asUpdate?: boolean;
 }
 
 /**
@@ -28,9 +30,11 @@ export async function trialMerge(
 ): Promise<{ result: string; checks?: CheckResult[] } | { failure: string }> {
   const { story, commit, into, onto } = trial;
   if (await isAncestor(project.root, onto, commit)) return { result: commit };
-  const worktree = await cleanWorktree(project, story, 'land', onto, String(Date.now()));
-  const subject = `Merge story ${story.id}: ${oneLine(story.title, 100)}`;
-  const merged = await tryGit(worktree, ['merge', '--quiet', '--no-ff', '--no-edit', '--message', subject, commit]);
+  const [ours, theirs, subject] = trial.asUpdate
+    ? [commit, onto, `Merge ${into} into ${story.branch}`]
+    : [onto, commit, `Merge story ${story.id}: ${oneLine(story.title, 100)}`];
+  const worktree = await cleanWorktree(project, story, 'land', ours, String(Date.now()));
+  const merged = await tryGit(worktree, ['merge', '--quiet', '--no-ff', '--no-edit', '--message', subject, theirs]);
   const advice = `Merge ${short(onto)} (the tip of ${into}) into your branch, put this right, and send story-done again.`;
   if (!merged.ok) {
     const conflicts = await gitPaths(worktree, 'diff', '--name-only', '--diff-filter=U', '-z');

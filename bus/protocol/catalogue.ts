@@ -8,6 +8,7 @@ import { awayMessages } from './messages/away.ts';
 import { buildMessages } from './messages/build.ts';
 import { decisionMessages } from './messages/decisions.ts';
 import { disputeMessages } from './messages/disputes.ts';
+import { githubMessages } from './messages/github.ts';
 import { kickoffMessages } from './messages/kickoff.ts';
 import { noteMessages } from './messages/notes.ts';
 import { pauseMessages } from './messages/pause.ts';
@@ -33,6 +34,7 @@ export const MESSAGES = {
   ...verdictMessages,
   ...disputeMessages,
   ...pullMessages,
+  ...githubMessages,
   ...restackMessages,
   ...kickoffMessages,
   ...sprintMessages,

@@ -49,6 +49,8 @@ export function decideSendBack(ask: Ask, gate: Gate, text: string): Accepted<{ p
 
 export function sendBack(state: State, story: Story, gate: Gate, text: string, line: Line<{ parked?: Parking }>): void {
   const remark: Remark = { from: line.from, text };
+  if (gate === 'pull' && story.test) story.lastTest = { earlier: story.submitted?.commit, ...story.test };
+  if (gate === 'test') delete story.lastTest;
   if (gate === 'test') delete story.test;
   else voidVerdicts(story);
   if (gate !== 'pull') story.objection = { ...remark, gate };

@@ -1,5 +1,6 @@
 import { isRole, seatOf, TITLES } from './address.ts';
 import { allDuties, claimOf, DUTIES, storyOf } from './duties.ts';
+import { blockerOf } from './github.ts';
 import { type Hold, ownHold } from './holds.ts';
 import { noticesFor } from './notices.ts';
 import { retroHold } from './retro.ts';
@@ -39,7 +40,7 @@ export function stageOf(state: State, story: Story): Stage {
 /** Completes "waits for …" for any open story. */
 export function waitsFor(state: State, story: Story): string {
   const { duty } = story;
-  return holdOn(state, duty)?.what ?? `the ${TITLES[duty.owedBy]} to ${DUTIES[duty.kind].task}`;
+  return holdOn(state, duty)?.what ?? blockerOf(story) ?? `the ${TITLES[duty.owedBy]} to ${DUTIES[duty.kind].task}`;
 }
 
 export function nextStep(state: State, story: Story): string {

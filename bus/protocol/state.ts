@@ -2,6 +2,7 @@ import type { Role, Seat } from './address.ts';
 import type { Afk, Decided } from './away.ts';
 import type { DutyKind } from './duties.ts';
 import { BadInput, refuse } from './errors.ts';
+import type { Landed } from './github.ts';
 import { normalStoryId } from './line.ts';
 import type { PresenceMark, TurnUsage } from './records.ts';
 import type { Retro, Rule } from './retro.ts';
@@ -95,6 +96,7 @@ export interface State {
   permissions: Permission[];
   /** Checks known to be red on the base. */
   redChecks: { command: string; waived: boolean }[];
+  landed?: Landed[];
   /** Notes in a row, by pair of roles. */
   chatter: Record<string, number>;
   pause?: { reason: string; by: string; since: number; until?: number };

@@ -1,3 +1,4 @@
+import type { Tracking } from './github.ts';
 import type { CheckResult, Parking } from './records.ts';
 import type { Duty, Usage } from './state.ts';
 
@@ -99,7 +100,10 @@ export interface Story extends StorySummary {
   submitted?: Submission;
   /** The approvals of `submitted`. Anything that voids a verdict removes it. */
   review?: { by: string; comment?: string };
-  test?: { by: string; evidence: string[] };
+  /** With `earlier`, the evidence is from that commit, and the reviewer judged that the fix needs no new pass. */
+  test?: { by: string; evidence: string[]; earlier?: string };
+  /** The test pass that stood when the pull request came back, until a bug or a revision outdates it. */
+  lastTest?: Story['test'];
   /** The last commit that a reviewer judged, so that the next review can show what changed. */
   lastReviewed?: string;
   objection?: Objection;
@@ -108,7 +112,10 @@ export interface Story extends StorySummary {
   /** Notes and answers, shown in every later brief. */
   notes: Remark[];
   overruled: Remark[];
-  pull?: { commit: string; url: string; number?: number };
+  pull?: { commit: string; url: string; number?: number; head?: string };
+  github?: Tracking;
+  /** The GitHub issue that its pull request closes. */
+  issue?: number;
   /** The commit whose merge the person approved. */
   consent?: string;
   parked?: Parking;

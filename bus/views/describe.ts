@@ -2,6 +2,7 @@ import { titleOf } from '../protocol/address.ts';
 import { payloadOf } from '../protocol/catalogue.ts';
 import { bullets } from '../protocol/flow.ts';
 import type { Line } from '../protocol/line.ts';
+import { describeNews } from '../protocol/messages/github-feedback.ts';
 import { type Parking, parking } from '../protocol/records.ts';
 import { paragraphs, short } from './text.ts';
 
@@ -45,8 +46,15 @@ export function describeNotice(line: Line): string {
   const parked = parkingOf(line);
   if (parked) return `Story ${line.story} is parked. ${describeParking(parked)}`;
   const pull = payloadOf(line, 'pr-created') ?? payloadOf(line, 'pr-updated');
-  if (pull)
-    return `Story ${line.story} is verified, and its pull request is at ${pull.url}. The person merges it with /merge ${line.story}.`;
+  if (pull) {
+    const rest = pull.number === undefined ? '' : ', which waits for GitHub’s own checks and reviews';
+    const opened = `Story ${line.story} is verified, and its pull request is at ${pull.url}.`;
+    return paragraphs(`${opened} The person merges it with /merge ${line.story}${rest}.`, pull.warning);
+  }
+  const news = payloadOf(line, 'pr-feedback');
+  if (news) return `More from the pull request of story ${line.story}:\n${describeNews(news.items)}`;
+  if (line.type === 'pr-answered')
+    return `CI fails on the pull request of story ${line.story}, and the developer says that the story is not the cause: ${gist(line)}`;
   const answer = payloadOf(line, 'answer');
   if (answer) return `The ${titleOf(line.from)} answered "${answer.asked}": ${answer.text}`;
   if (line.type === 'request') return `The person asks: ${gist(line)}`;

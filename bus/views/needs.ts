@@ -1,3 +1,4 @@
+import { blockerOf } from '../protocol/github.ts';
 import { type Line, timeOf } from '../protocol/line.ts';
 import { storyHold } from '../protocol/schedule.ts';
 import { openStories, type State } from '../protocol/state.ts';
@@ -43,11 +44,12 @@ function storyNeed(state: State, story: Story): Need[] {
   if (parked) return [{ kind: 'parked', ...about, text: `${title}: ${parked.reason}`, next: parked.next }];
   if (duty.kind !== 'consent' || hold) return [];
   const commit = verifiedCommit(story);
+  const blocker = blockerOf(story);
   return [
     {
       kind: 'merge',
       ...about,
-      text: `${title} is ready`,
+      text: blocker ? `${title} is verified, and waits for ${blocker}` : `${title} is ready`,
       next: `quintet merge ${id}`,
       commit,
       title,

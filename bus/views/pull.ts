@@ -18,7 +18,11 @@ export function describeChecks(checks: readonly CheckResult[]): string {
 
 function evidenceFor(story: Story, at: number): string {
   const evidence = story.test?.evidence[at];
-  if (evidence !== undefined) return `Evidence: ${evidence}`;
+  const earlier = story.test?.earlier;
+  const when = earlier
+    ? ` (on commit ${short(earlier)}; the reviewer judged that the later fix needs no new test)`
+    : '';
+  if (evidence !== undefined) return `Evidence${when}: ${evidence}`;
   return story.lane === 'tiny'
     ? 'Not tested: the tiny lane has no Tester.'
     : 'Not verified: the person overruled the Tester.';

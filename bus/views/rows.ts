@@ -36,6 +36,7 @@ const SUMMARIES: Record<string, (line: Line) => string | undefined> = {
   'permission-requested': (line) => `${line.payload.tool}: ${gist(line)}`,
   'permission-answered': ({ payload }) => `${payload.permission} ${payload.allow ? 'allowed' : 'denied'}`,
   'trouble-reported': (line) => gist(line) || `${line.payload.key} has recovered`,
+  'pr-status': ({ payload }) => (payload.blocker ? `waits for ${payload.blocker}` : 'GitHub agrees that it can merge'),
   'story-merged': ({ payload }) => `${short(String(payload.commit))} into ${payload.into}`,
   'checks-failed': (line) =>
     payloadOf(line, 'checks-failed')

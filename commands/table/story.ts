@@ -5,8 +5,8 @@ const steer = () => import('../steer.ts');
 export const STORY_COMMANDS: Command[] = [
   {
     usage: 'story add <file...>',
-    help: 'File hand-written markdown stories as ready work. If one is wrong, none is filed.',
-    example: 'quintet story add ideas/csv.md ideas/pdf.md',
+    help: 'File markdown stories, or GitHub issues by number or URL, as ready work. If one is wrong, none is filed.',
+    example: 'quintet story add ideas/csv.md ideas/pdf.md 42',
     options: {
       '--backlog': 'hold them until they are released; an idea then needs no criteria',
       '--priority <number>': 'higher goes first',

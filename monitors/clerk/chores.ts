@@ -1,3 +1,4 @@
+import { watchGitHub } from '../github/watch.ts';
 import type { Chore, Service } from './chore.ts';
 import { keepFiles } from './files.ts';
 import { handlePulls, noticeHandMerges, tidyUp } from './pulls.ts';
@@ -10,6 +11,7 @@ export const CHORES: Chore[] = [
   watchDeadlines,
   restackChildren,
   handlePulls,
+  watchGitHub,
   watchSprints,
   noticeHandMerges,
   tidyUp,

@@ -1,46 +1,61 @@
-import { storyOf } from '../../bus/protocol/duties.ts';
+import { payloadOf } from '../../bus/protocol/catalogue.ts';
+import { allDuties, storyOf } from '../../bus/protocol/duties.ts';
 import { dutiesFor } from '../../bus/protocol/schedule.ts';
 import { lookUp, openStories, waivedChecks } from '../../bus/protocol/state.ts';
-import { type Story, verifiedCommit } from '../../bus/protocol/story.ts';
+import { type FinishedStory, type Story, verifiedCommit } from '../../bus/protocol/story.ts';
 import { describePull } from '../../bus/views/pull.ts';
 import { targetOf } from '../../roles/lineage.ts';
-import { type Change, openForge } from '../../workspace/forge/forge.ts';
+import type { Team } from '../../roles/team.ts';
+import { type Change, type Forge, openForge } from '../../workspace/forge/forge.ts';
 import { commitOf, isAncestor } from '../../workspace/git.ts';
 import { tidy } from '../../workspace/worktrees.ts';
 import { linked } from '../waiting.ts';
 import type { Desk, Task } from './chore.ts';
+import { ownershipOf } from './ownership.ts';
 
 const HAND_MERGE_CHECK_MS = 5000;
 
-async function publish({ team, send }: Desk, change: Change): Promise<void> {
+async function publish(desk: Desk, forge: Forge, change: Change): Promise<void> {
+  const { team, send } = desk;
   const { story, commit } = change;
-  const pull = await (await openForge(team.project)).publish(change, describePull(story));
-  await send({ type: story.pull ? 'pr-updated' : 'pr-created', story: story.id, payload: { commit, ...pull } });
+  const { foreign, ...pull } = await forge.publish(change, describePull(story), await ownershipOf(team, story));
+  if (foreign === undefined || !story.pull)
+    await send({ type: story.pull ? 'pr-updated' : 'pr-created', story: story.id, payload: { commit, ...pull } });
+  if (foreign !== undefined) await (await import('../github/branch.ts')).reportPush(desk, story, foreign);
 }
 
-async function merge({ team, send }: Desk, change: Change): Promise<void> {
-  const {
-    story: { id: story },
-    commit,
-    into,
-  } = change;
-  const landing = await (await openForge(team.project)).merge(change);
-  if (landing.outcome !== 'merged') {
-    await send({
-      type: landing.outcome === 'failed' ? 'landing-failed' : 'merge-refused',
-      story,
-      payload: { commit, reason: landing.reason },
-    });
-    return;
+async function merge({ send }: Desk, forge: Forge, change: Change): Promise<unknown> {
+  const { commit, into } = change;
+  const story = change.story.id;
+  const landing = await forge.merge(change);
+  switch (landing.outcome) {
+    case 'merged': {
+      const payload = { commit, into, result: landing.result };
+      // A revision that came in the last instant is too late: the merge is a fact, and is recorded as one.
+      const stored = await send({ type: 'story-merged', story, payload });
+      return stored ?? send({ type: 'story-merged', story, payload: { ...payload, outside: true } });
+    }
+    case 'updated':
+      return send({ type: 'branch-updated', story, payload: { was: commit, ...landing.to } });
+    case 'waiting': {
+      const { blocker, queued } = landing;
+      return send({ from: 'github', type: 'pr-status', story, payload: { commit, blocker, queued, consented: true } });
+    }
+    default: {
+      const type = landing.outcome === 'failed' ? 'landing-failed' : 'merge-refused';
+      return send({ type, story, payload: { commit, reason: landing.reason } });
+    }
   }
-  const payload = { commit, into, result: landing.result };
-  // A revision that came in the last instant is too late: the merge is a fact, and is recorded as one.
-  if (!(await send({ type: 'story-merged', story, payload })))
-    await send({ type: 'story-merged', story, payload: { ...payload, outside: true } });
+}
+
+/** The branch that a story merges into, under the name that it has on the forge. */
+async function publishedTarget(team: Team, story: Story): Promise<string> {
+  const target = await targetOf(team, story);
+  return openStories(team.bus.state).find(({ branch }) => branch === target)?.pull?.head ?? target;
 }
 
 /** Does a story's clerk duty, and gives it up as soon as the story moves on. */
-async function handle(desk: Desk, story: Story): Promise<void> {
+export async function handle(desk: Desk, story: Story): Promise<void> {
   const { team } = desk;
   const { duty } = story;
   const commit = verifiedCommit(story);
@@ -52,26 +67,33 @@ async function handle(desk: Desk, story: Story): Promise<void> {
   const change = {
     story,
     commit,
-    into: await targetOf(team, story),
+    into: await publishedTarget(team, story),
     agent: 'clerk',
     signal: stop.signal,
     waived: waivedChecks(team.bus.state),
   };
   try {
-    await (duty.kind === 'merge' ? merge : publish)(desk, change);
+    await (duty.kind === 'merge' ? merge : publish)(desk, await openForge(team.project, team.now), change);
   } catch (error) {
     if (!stop.signal.aborted) throw error;
   }
 }
 
-/** Opens pull requests, and lands those that the person approved, one at a time. */
+/** Opens pull requests, and lands those that the person approved, one at a time. On GitHub, a poll starts the landing. */
 export function handlePulls(desk: Desk): () => Task[] {
-  const { bus } = desk.team;
-  return () =>
+  const { bus, project } = desk.team;
+  const tasks = (): Task[] =>
     dutiesFor(bus.state, 'clerk').flatMap((duty) => {
       const story = storyOf(bus.state, duty);
-      return story ? [{ key: duty.id, queue: duty.kind, story: story.id, run: () => handle(desk, story) }] : [];
+      if (!story || (duty.kind === 'merge' && story.github && project.config.forge === 'github')) return [];
+      return [{ key: duty.id, queue: duty.kind, story: story.id, run: () => handle(desk, story) }];
     });
+  // The trouble of a duty that is gone is over, and the dispatcher clears it once any task of that key has run.
+  const lapsed = (): Task[] =>
+    bus.state.troubles
+      .filter(({ key }) => /^(open-pr|consent|merge):/.test(key) && !allDuties(bus.state).some(({ id }) => id === key))
+      .map(({ key }) => ({ key, queue: 'lapsed', run: async () => {} }));
+  return () => [...tasks(), ...lapsed()];
 }
 
 /** A local pull request that the person merged with git itself is merged all the same. */
@@ -95,13 +117,24 @@ export function noticeHandMerges({ team, send }: Desk): () => Task[] {
   };
 }
 
-export function tidyUp({ team: { bus, project }, send }: Desk): () => Task[] {
+async function withdraw({ bus, project, now }: Team, story: FinishedStory): Promise<void> {
+  if (story.stage !== 'cancelled' || project.config.forge === 'local') return;
+  const lines = await bus.history(story.firstSeq, (line) => line.story === story.id);
+  const pulls = lines.flatMap((line) => payloadOf(line, 'pr-created') ?? payloadOf(line, 'pr-updated') ?? []);
+  const number = pulls.at(-1)?.number;
+  if (number !== undefined) await (await openForge(project, now)).withdraw?.(number);
+}
+
+export function tidyUp({ team, send }: Desk): () => Task[] {
+  const { bus, project } = team;
   return () =>
     bus.state.errands.flatMap(({ id, kind, story: storyId }) => {
       const story = kind === 'tidy' && lookUp(bus.state.finished, storyId);
       if (!story) return [];
-      const run = async (): Promise<unknown> =>
-        send({ type: 'story-tidied', story: story.id, payload: { kept: await tidy(project, story) } });
+      const run = async (): Promise<void> => {
+        await withdraw(team, story);
+        await send({ type: 'story-tidied', story: story.id, payload: { kept: await tidy(project, story) } });
+      };
       return [{ key: id, queue: 'tidy', story: story.id, run }];
     });
 }

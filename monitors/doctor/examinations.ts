@@ -1,3 +1,4 @@
+import { examineGitHub } from '../github/doctor.ts';
 import type { Examination } from './finding.ts';
 import { examineClaudeCode, examineGit, examineNode, examineVersions } from './programs.ts';
 import { examineBus, examineChecks, examineConfig, examineLeases, examineTroubles } from './project.ts';
@@ -14,5 +15,6 @@ export const EXAMINATIONS: Record<string, Examination> = {
   bus: examineBus,
   leases: examineLeases,
   worktrees: examineWorktrees,
+  GitHub: examineGitHub,
   clerk: examineTroubles,
 };

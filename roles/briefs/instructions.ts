@@ -1,5 +1,6 @@
 import { answersTo, findMessage, toolsOf } from '../../bus/protocol/catalogue.ts';
 import type { DutyKind } from '../../bus/protocol/duties.ts';
+import { shelfOf } from '../../bus/protocol/messages/github-feedback.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import { rolePrompt } from '../prompts.ts';
 import type { BriefContext } from './brief.ts';
@@ -22,7 +23,10 @@ function answers({ duty, story, role }: BriefContext): string[] {
   if (duty.kind === 'question') return ['answer', 'question-escalated'];
   const offered = toolsOf(role).map(([type]) => type);
   return answersTo(duty.kind).filter(
-    (type) => offered.includes(type) && (type !== 'finding-disputed' || story?.objection),
+    (type) =>
+      offered.includes(type) &&
+      (type !== 'finding-disputed' || story?.objection) &&
+      (type !== 'pr-answered' || (story && shelfOf(story))),
   );
 }
 

@@ -29,8 +29,10 @@ export function teamSection({ team, role }: BriefContext): string | undefined {
 }
 
 export function noticesSection({ notices, story }: BriefContext): string | undefined {
-  // A note about the duty's own story stands with its notes already.
-  const news = notices.filter((line) => !(story && line.type === 'note' && line.story === story.id));
+  // A note or feedback about the duty's own story stands in its own section already.
+  const news = notices.filter(
+    (line) => !(story && ['note', 'pr-feedback'].includes(line.type) && line.story === story.id),
+  );
   return news.length > 0 ? paragraphs('## Notices', ...news.map(describeNotice)) : undefined;
 }
 

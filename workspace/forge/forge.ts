@@ -1,4 +1,4 @@
-import type { Story } from '../../bus/protocol/story.ts';
+import type { Story, Submission } from '../../bus/protocol/story.ts';
 import type { Project } from '../project.ts';
 import type { Worker } from '../setup.ts';
 
@@ -11,20 +11,46 @@ export interface Change extends Worker {
   waived: readonly string[];
 }
 
+/** What tells a story's branch and pull request from another team's, and from a person's commits. */
+export interface Ownership {
+  /** Unique among all teams. */
+  mark: string;
+  /** Every commit that the story has submitted. */
+  commits: readonly string[];
+}
+
+export interface Published {
+  url: string;
+  number?: number;
+  /** The branch on the server. */
+  head?: string;
+  /** What could not be done, though the pull request is open. */
+  warning?: string;
+  /** Someone else's commit is on the branch, so nothing was pushed. */
+  foreign?: string;
+}
+
 export type Landing =
   | { outcome: 'merged'; result: string }
   /** The person must lift the cause, and consent again. */
   | { outcome: 'refused'; reason: string }
   /** The developer must change the story. */
-  | { outcome: 'failed'; reason: string };
+  | { outcome: 'failed'; reason: string }
+  /** Not yet, and consent holds. `blocker` completes "waits for …". */
+  | { outcome: 'waiting'; blocker: string; queued?: boolean }
+  /** The same change on the newest base, which must be published before it can merge. */
+  | { outcome: 'updated'; to: Omit<Submission, 'summary'> };
 
 /** Where pull requests live. Every method is safe to repeat, and throws a Fault for what is worth trying again. */
 export interface Forge {
   /** Opens the story's one pull request, or brings it up to date. */
-  publish(change: Change, description: string): Promise<{ url: string; number?: number }>;
+  publish(change: Change, description: string, own: Ownership): Promise<Published>;
   merge(change: Change): Promise<Landing>;
+  /** Closes a cancelled story's pull request, where there is one to close. Its branch stays. */
+  withdraw?(number: number): Promise<void>;
 }
 
-export async function openForge(project: Project): Promise<Forge> {
+export async function openForge(project: Project, now?: () => number): Promise<Forge> {
+  if (project.config.forge === 'github') return (await import('./github/forge.ts')).githubForge(project, now);
   return (await import('./local.ts')).localForge(project);
 }

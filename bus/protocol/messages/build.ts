@@ -5,6 +5,8 @@ import { advance } from '../duties.ts';
 import { BadInput, refuse } from '../errors.ts';
 import { text } from '../fields.ts';
 import { onStory, opens, voidVerdicts } from '../flow.ts';
+import { settleLate } from '../github.ts';
+import type { Line } from '../line.ts';
 import { message } from '../message.ts';
 import { dropQuestions, nextQuestionId, raise, settle } from '../questions.ts';
 import { type CheckResult, checkResult, isGreen, parking } from '../records.ts';
@@ -32,10 +34,30 @@ export function requireNewCommit(story: Story, commit: string): void {
 }
 
 /** Whether the person has been asked about this red check and has answered. */
-function wasAnswered(state: State, command: string): boolean {
+export function wasAnswered(state: State, command: string): boolean {
   return (
     state.redChecks.some((red) => red.command === command) && !state.questions.some(({ check }) => check === command)
   );
+}
+
+/** Has the story wait for the person's word on a check that is red on the base. They are asked once for all stories. */
+export function askAboutRedBase(state: State, story: Story, check: string, line: Line<unknown>): void {
+  const asked = state.questions.find((question) => question.check === check);
+  if (asked) {
+    asked.stories = [...new Set([...asked.stories, story.id])];
+    return;
+  }
+  state.redChecks.push({ command: check, waived: false });
+  raise(state, line, {
+    id: nextQuestionId(state),
+    kind: 'red-base',
+    check,
+    text: `The check \`${check}\` is already red on the base branch. Waive it until the base is green, or have the developer fix it?`,
+    recommended: 'waive',
+    options: ['waive', 'fix it in this story'],
+    reversible: false,
+    owedBy: 'human',
+  });
 }
 
 export const buildMessages = {
@@ -60,6 +82,7 @@ export const buildMessages = {
       const { commit = '', fork = '', checks = [], summary } = line.payload;
       voidVerdicts(story);
       dropQuestions(state, story.id, line, ({ kind }) => kind === 'red-base');
+      settleLate(state, story, line.from);
       advance(state, story, 'review-code', line);
       story.submitted = { commit, fork, summary, checks };
       delete story.rebase;
@@ -93,22 +116,7 @@ export const buildMessages = {
         story.spent.checks += 1;
         return park(state, story, line);
       }
-      const asked = state.questions.find((question) => question.check === check);
-      if (asked) {
-        asked.stories = [...new Set([...asked.stories, story.id])];
-        return;
-      }
-      state.redChecks.push({ command: check, waived: false });
-      raise(state, line, {
-        id: nextQuestionId(state),
-        kind: 'red-base',
-        check,
-        text: `The check \`${check}\` is already red on the base branch. Waive it until the base is green, or have the developer fix it?`,
-        recommended: 'waive',
-        options: ['waive', 'fix it in this story'],
-        reversible: false,
-        owedBy: 'human',
-      });
+      askAboutRedBase(state, story, check, line);
     }),
   }),
 

@@ -3,6 +3,8 @@ import { addressOf } from '../address.ts';
 import { advance, closeErrands, type DutyKind } from '../duties.ts';
 import { refuse } from '../errors.ts';
 import { decideSendBack, finish, onStory, opens, sendBack } from '../flow.ts';
+import { trackPush } from '../github.ts';
+import { timeOf } from '../line.ts';
 import { type Ask, message } from '../message.ts';
 import { notify } from '../notices.ts';
 import { checkResult, isGreen, parking } from '../records.ts';
@@ -25,9 +27,17 @@ const published = (help: string) =>
     help,
     from: ['clerk'],
     internal: true,
-    input: () => z.object({ commit: z.string(), url: z.string(), number: z.number().optional() }),
+    input: () =>
+      z.object({
+        commit: z.string(),
+        url: z.string(),
+        number: z.number().optional(),
+        head: z.string().optional(),
+        warning: z.string().optional(),
+      }),
     decide: (ask) => ({ to: addressOf('manager'), story: choreStory(ask, 'open-pr').id }),
     evolve: onStory((story, line, state) => {
+      if (line.payload.number !== undefined) trackPush(story, line);
       story.pull = line.payload;
       if (landsByItself(state, story)) story.consent = line.payload.commit;
       advance(state, story, story.consent ? 'merge' : 'consent', line);
@@ -128,6 +138,9 @@ export const pullMessages = {
     evolve: onStory((story, line, state) => {
       const green = story.submitted?.checks.filter(({ outcome }) => outcome !== 'waived') ?? [];
       state.redChecks = state.redChecks.filter((red) => !green.some(({ command }) => command === red.command));
+      const { into, result: commit } = line.payload;
+      if (story.github)
+        state.landed = [...(state.landed ?? []), { story: story.id, into, commit, since: timeOf(line) }];
       finish(state, story, { stage: 'merged', commit: line.payload.commit }, line);
     }),
   }),

@@ -25,6 +25,7 @@ export const storyFields = () =>
     depends_on: z.array(z.string()).optional(),
     scope: z.array(text()).optional().describe('globs that the diff must stay within'),
     covers: z.array(text()).optional().describe('PRD requirements, such as exports#2'),
+    issue: z.int().positive().optional().describe('the GitHub issue that it closes'),
     backlog: z.boolean().optional().describe('hold it until it is released'),
   });
 export type StoryFields = z.infer<ReturnType<typeof storyFields>>;
@@ -39,6 +40,7 @@ export function addStory(
   const story: Story = {
     ...{ id, name, branch, title, body, acceptance, points, lane, priority, scope, backlog },
     dependsOn: fields.depends_on ?? [],
+    issue: fields.issue,
     firstSeq: line.seq,
     createdAt: timeOf(line),
     revision: 1,
@@ -163,6 +165,7 @@ export const storyMessages = {
       story.dependsOn = depends_on ?? story.dependsOn;
       if (changes.length === 0) return;
       story.revision += 1;
+      delete story.lastTest;
       voidVerdicts(story);
       dropQuestions(state, story.id, line, ({ kind }) => kind === 'dispute' || kind === 'unverifiable');
       const text = `The story was revised${reason ? ` (${reason})` : ''}, so earlier approvals are void.\n${bullets(changes)}`;

@@ -59,19 +59,22 @@ function reject(
 
 export const verdictMessages = {
   'code-approved': message({
-    help: 'Approve the commit that you were shown.',
+    help: 'Approve the commit that you were shown. `skip_test`: a small fix to a pull request needs no new test pass.',
     from: ['pair-programmer'],
     answers: ['review-code'],
-    input: () => z.object({ comment: z.string().optional() }),
+    input: () => z.object({ comment: z.string().optional(), skip_test: z.boolean().optional() }),
     adds: judged,
-    decide({ state, story: id }) {
+    decide({ state, story: id, input }) {
       const story = findOpenStory(state, id);
-      return { ...opens(afterReview(story), story), adds: shown(story) };
+      if (input.skip_test && !story.lastTest && afterReview(story) === 'test')
+        refuse('Only a fix to a pull request that passed its test can skip the next.', 'Approve without skip_test.');
+      return { ...opens(input.skip_test ? 'open-pr' : afterReview(story), story), adds: shown(story) };
     },
     evolve: onStory((story, line, state) => {
       story.review = { by: line.from, comment: line.payload.comment };
       story.lastReviewed = story.submitted?.commit;
-      pass(state, story, afterReview(story), line);
+      if (line.payload.skip_test) story.test = story.lastTest;
+      pass(state, story, story.test ? 'open-pr' : afterReview(story), line);
     }),
   }),
 

@@ -1,0 +1,24 @@
+import { Fault } from '../../bus/protocol/errors.ts';
+import { baseBranch } from '../../workspace/base.ts';
+import { remoteTips } from '../../workspace/forge/github/branches.ts';
+import { Repository } from '../../workspace/forge/github/rules.ts';
+import { type Finding, ofTeam, ok, problem } from '../doctor/finding.ts';
+
+const MEANWHILE = 'Stories are built meanwhile; their pull requests wait, and nothing is lost.';
+
+export const examineGitHub = ofTeam(async ({ project, now }): Promise<Finding[]> => {
+  if (project.config.forge !== 'github') return [];
+  try {
+    const github = await (await import('../../workspace/forge/github/client.ts')).connect(project, now);
+    const { permissions } = await github.get('', Repository);
+    if (permissions?.push === false)
+      return [problem(`The token may read ${github.repo}, but not write to it.`, 'Use a token with write access.')];
+    const base = await baseBranch(project);
+    if (!(await remoteTips(project.root, [base])).has(base))
+      return [problem(`GitHub has no branch ${base}.`, `git push origin ${base}`)];
+    return [ok(`${github.repo} at ${github.api}`)];
+  } catch (error) {
+    if (error instanceof Fault) return [problem(error.message, MEANWHILE)];
+    throw error;
+  }
+});

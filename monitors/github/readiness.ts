@@ -1,0 +1,99 @@
+import { UNREPORTED } from '../../bus/protocol/github.ts';
+import { waivedChecks } from '../../bus/protocol/state.ts';
+import { counted, oneLine } from '../../bus/views/text.ts';
+import { type Job, jobsOn } from '../../workspace/forge/github/ci.ts';
+import { DRAFT } from '../../workspace/forge/github/merge.ts';
+import { type Rules, rulesOf } from '../../workspace/forge/github/rules.ts';
+import type { Comment } from '../../workspace/forge/github/shapes.ts';
+import { tryGit } from '../../workspace/git.ts';
+import { hasConflict } from './branch.ts';
+import type { Look } from './look.ts';
+
+/** How long CI has to show up on a new commit, in a repository that has CI. */
+const CI_GRACE_MS = 5 * 60_000;
+
+function named(noun: string, names: readonly string[], rest: string): string | false {
+  const shown = names.slice(0, 5).map((name) => oneLine(name, 60));
+  const more = names.length > 5 ? ` and ${names.length - 5} more` : '';
+  return names.length > 0 && `the ${noun}${names.length > 1 ? 's' : ''} ${shown.join(', ')}${more} ${rest}`;
+}
+
+/** No checks yet is not green, but a repository with no CI would wait for ever. */
+async function expectsCi({ github, tracking, story, commit, team }: Look): Promise<boolean> {
+  if (github.now() - tracking.since > CI_GRACE_MS) return false;
+  const workflows = await tryGit(team.project.root, [
+    'grep',
+    '-qwE',
+    'pull_request|push',
+    commit,
+    '--',
+    '.github/workflows',
+  ]);
+  return workflows.ok || (await jobsOn(github, story.submitted?.fork ?? commit)).length > 0;
+}
+
+function checkBlockers(
+  { story, tracking, team }: Look,
+  jobs: readonly Job[],
+  required: readonly string[],
+): (string | false)[] {
+  // The person's consent covers a failure that the developer has disowned. Neither it nor a waiver binds GitHub.
+  const excused = [...waivedChecks(team.bus.state), ...(story.consent ? tracking.disowned : [])];
+  const names = (...states: Job['state'][]): string[] =>
+    jobs
+      .filter(({ state, name }) => states.includes(state) && (required.includes(name) || !excused.includes(name)))
+      .map(({ name }) => name);
+  const absent = required.filter((name) => !jobs.some((job) => job.name === name));
+  return [
+    named('failed check', names('failed'), 'to pass'),
+    named('stopped check', names('stopped'), 'to be run on GitHub'),
+    named('check', names('running'), 'to finish'),
+    named('required check', absent, 'to start'),
+  ];
+}
+
+function reviewBlockers({ tracking, pull }: Look, reviews: readonly Comment[], rules: Rules): (string | false)[] {
+  const verdicts = reviews.filter(
+    ({ id, state }) => state !== 'COMMENTED' && state !== 'PENDING' && !tracking.ignored.includes(`review:${id}`),
+  );
+  const latest = [...new Map(verdicts.map(({ user, state }) => [user?.login ?? 'ghost', state]))];
+  const missing = rules.approvals - latest.filter(([, state]) => state === 'APPROVED').length;
+  const objectors = latest.filter(([, state]) => state === 'CHANGES_REQUESTED').map(([login]) => login);
+  const binding = pull.mergeable_state === 'blocked' || rules.approvals > 0;
+  return [
+    binding && named('reviewer', objectors, 'to lift a request for changes'),
+    missing > 0 && counted(missing, 'required approving review'),
+  ];
+}
+
+/**
+ * What keeps the pull request from merging, to complete "waits for …". With the person's consent, what the clerk can
+ * do itself (leave draft, update the branch, join the queue) is no blocker.
+ */
+export async function blockerIn(
+  look: Look,
+  jobs: readonly Job[],
+  reviews: readonly Comment[],
+): Promise<string | undefined> {
+  const { pull, story, github, commit } = look;
+  const state = pull.mergeable_state;
+  const consented = story.duty.kind === 'merge';
+  if ((pull.head.sha ?? commit) !== commit) return UNREPORTED;
+  if (hasConflict(look)) return `its conflict with ${pull.base.ref} to be resolved`;
+  if (consented && (pull.draft || (state === 'behind' && !jobs.some((job) => job.state === 'failed'))))
+    return undefined;
+  const rules = await rulesOf(github, pull.base.ref);
+  const found = [
+    pull.draft && DRAFT,
+    ...checkBlockers(look, jobs, rules.checks),
+    ...reviewBlockers(look, reviews, rules),
+    !consented && state === 'behind' && `its branch to be brought up to date with ${pull.base.ref}`,
+  ].filter((blocker) => blocker);
+  if (found.length > 0) return found.join(', and for ');
+  if (jobs.length === 0 && (await expectsCi(look))) return 'CI to start its checks';
+  if (pull.mergeable === null || state === 'unknown') return UNREPORTED;
+  if (state !== 'blocked' && pull.mergeable !== false) return undefined;
+  if (consented && rules.queue) return undefined;
+  const asked = rules.conversations ? 'resolved conversations, or a required review' : 'a required review or check';
+  return `what the branch protection of ${pull.base.ref} asks: ${asked}`;
+}

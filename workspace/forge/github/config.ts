@@ -1,0 +1,26 @@
+import * as z from 'zod';
+import { closed, text } from '../../../bus/protocol/fields.ts';
+
+export const MERGE_METHODS = ['squash', 'merge', 'rebase'] as const;
+export type MergeMethod = (typeof MERGE_METHODS)[number];
+
+const names = (help: string) =>
+  z.array(text(), { error: 'must be a list of strings, in square brackets' }).default([]).describe(help);
+
+/** The `github` section of the config. */
+export const githubConfig = () =>
+  closed({
+    repo: z
+      .string()
+      .regex(/^[\w.-]+\/[\w.-]+$/, 'must be "owner/name"')
+      .optional()
+      .describe('The repository, as `owner/name`. By default, the one that `origin` points to.'),
+    draft: z.boolean().default(false).describe('Open pull requests as drafts.'),
+    labels: names('Labels for each new pull request.'),
+    reviewers: names('Logins, or teams as `org/team`, asked to review each new pull request.'),
+    bots: names('Bots whose comments reach the developer, such as `linter[bot]`.'),
+    mergeMethod: z
+      .enum(MERGE_METHODS)
+      .default('squash')
+      .describe('How to merge. If the repository does not allow it, a method that it allows is used.'),
+  }).prefault({});

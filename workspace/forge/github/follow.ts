@@ -1,0 +1,42 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Story } from '../../../bus/protocol/story.ts';
+import { diffOf, git, isAncestor, tryGit } from '../../git.ts';
+import type { Project } from '../../project.ts';
+import { uncommittedWork } from '../../setup.ts';
+
+/** The changed lines alone, without the positions that move with the base. */
+async function changedLines(root: string, fork: string, commit: string): Promise<string> {
+  const diff = await diffOf(root, fork, commit, '--unified=0', '--binary', '--no-renames', '--no-textconv');
+  return diff.replace(/^(@@|index) .*\n/gm, '');
+}
+
+/** Where `commit` leaves the base `onto`, provided that it makes the very change that the story submitted. */
+export async function forkOfSameChange(
+  root: string,
+  { submitted }: Story,
+  commit: string,
+  onto: string,
+): Promise<string | undefined> {
+  const { ok, stdout: fork } = await tryGit(root, ['merge-base', commit, onto]);
+  if (!ok || !submitted) return undefined;
+  const same =
+    (await changedLines(root, fork, commit)) === (await changedLines(root, submitted.fork, submitted.commit));
+  return same ? fork : undefined;
+}
+
+/** Brings a commit from GitHub into the developer's worktree, if nobody is at work there. True if it is in. */
+export async function takeIn(project: Project, story: Story, commit: string): Promise<boolean> {
+  const worktree = project.worktreePath(story.name);
+  if (!existsSync(join(worktree, '.git'))) return false;
+  if (await isAncestor(worktree, commit, 'HEAD')) return true;
+  const inUse = story.duty.claim !== undefined && story.duty.owedBy === 'senior-developer';
+  if (inUse || (await uncommittedWork(worktree)).length > 0) return false;
+  if ((await git(worktree, 'branch', '--show-current')) !== story.branch) return false;
+  // With nothing unpushed here, a rewritten branch is followed as it is.
+  if ((await git(worktree, 'rev-parse', 'HEAD')) === story.pull?.commit)
+    return (await tryGit(worktree, ['reset', '--quiet', '--keep', commit])).ok;
+  const { ok } = await tryGit(worktree, ['merge', '--quiet', '--ff', '--no-edit', commit]);
+  if (!ok) await tryGit(worktree, ['merge', '--abort']);
+  return ok;
+}

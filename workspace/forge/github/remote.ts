@@ -1,0 +1,82 @@
+import { execa } from 'execa';
+import { Fault } from '../../../bus/protocol/errors.ts';
+import { tryGit } from '../../git.ts';
+import type { Project } from '../../project.ts';
+
+export interface Remote {
+  host: string;
+  /** `owner/name` */
+  repo: string;
+}
+
+/** Reads an HTTPS, `ssh://` or `git@host:` address. A folder is none of these. */
+export function parseRemote(url: string): (Remote & { ssh: boolean }) | undefined {
+  const [, scheme, authority, path = ''] =
+    /^(https?|ssh|git):\/\/(?:[^/]*@)?([^/]+)\/(.*)$/.exec(url) ??
+    /^()(?:[^/@]+@)?([^/:\\]{2,}):(?!\/\/)(.*)$/.exec(url) ??
+    [];
+  const repo = /^\/?([\w.-]+\/[\w.-]+?)(\.git)?\/?$/.exec(path)?.[1];
+  if (!authority || !repo) return undefined;
+  const ssh = !scheme?.startsWith('http');
+  const host = (ssh ? authority.replace(/:\d+$/, '') : authority).toLowerCase();
+  return { host: host.replace(/^(ssh|www)\.(?=github\.com$)/, ''), repo, ssh };
+}
+
+/** The host behind a name from the person's SSH config, such as `github-work`. It connects to nothing. */
+async function realHost(alias: string): Promise<string> {
+  const { stdout } = await execa('ssh', ['-G', '--', alias], { reject: false, stdin: 'ignore', timeout: 5000 });
+  return /^hostname (?:ssh\.)?(github\.com)$/m.exec(stdout ?? '')?.[1] ?? alias;
+}
+
+export async function originOf(root: string): Promise<Remote | undefined> {
+  // As it is written, and then as `insteadOf` expands it.
+  const found =
+    parseRemote((await tryGit(root, ['config', 'remote.origin.url'])).stdout) ??
+    parseRemote((await tryGit(root, ['remote', 'get-url', 'origin'])).stdout);
+  return (
+    found && {
+      repo: found.repo,
+      host: found.ssh && found.host !== 'github.com' ? await realHost(found.host) : found.host,
+    }
+  );
+}
+
+function isCloud(host: string): boolean {
+  return host === 'github.com' || host.endsWith('.ghe.com');
+}
+
+/** Whether `origin` is known to be on GitHub: by its name, or because GH_HOST or GITHUB_API_URL names its host. */
+export async function isOnGitHub(root: string): Promise<boolean> {
+  const host = (await originOf(root))?.host;
+  const { GH_HOST, GITHUB_API_URL = '' } = process.env;
+  if (host === undefined) return false;
+  return isCloud(host) || host.startsWith('github.') || host === GH_HOST || GITHUB_API_URL.includes(`//${host}/`);
+}
+
+export function apiOf(host: string): string {
+  return isCloud(host) ? `https://api.${host}` : `https://${host}/api/v3`;
+}
+
+export async function findRepository(project: Project): Promise<Remote & { api: string }> {
+  const origin = await originOf(project.root);
+  const repo = project.config.github.repo ?? origin?.repo;
+  if (repo === undefined) {
+    throw new Fault(`The remote "origin" names no GitHub repository. Set "github.repo" in ${project.configPath}.`);
+  }
+  const api = process.env.GITHUB_API_URL?.replace(/\/+$/, '') || apiOf(origin?.host ?? 'github.com');
+  if (!URL.canParse(api)) throw new Fault(`GITHUB_API_URL is not a URL. Set it to one such as ${apiOf('HOST')}.`);
+  return { repo, api, host: origin?.host ?? new URL(api).host.replace(/^api\./, '') };
+}
+
+export async function findToken(host: string): Promise<string | undefined> {
+  const { GH_TOKEN, GITHUB_TOKEN, GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN } = process.env;
+  const enterprise = isCloud(host) ? [] : [GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN];
+  const given = [...enterprise, GH_TOKEN, GITHUB_TOKEN].find((token) => token?.trim());
+  if (given) return given.trim();
+  const gh = await execa('gh', ['auth', 'token', '--hostname', host], {
+    reject: false,
+    stdin: 'ignore',
+    timeout: 10_000,
+  });
+  return (!gh.failed && gh.stdout.trim()) || undefined;
+}
