@@ -16,6 +16,11 @@ export const ROLE_COMMANDS = [
   'monitor',
   'next',
   'send',
+  'sprint check',
+  'sprint show',
+  'retro show',
+  'rule list',
+  'team',
   'completion',
 ];
 
