@@ -24,19 +24,23 @@ async function showBranches(call: Call, { bus, project: { root } }: Team): Promi
   }
 }
 
-/** Returns whether every story came back as a pull request. */
-async function rehearse(call: Call, folder: string): Promise<boolean> {
-  const signal = call.signal();
+async function rehearseStory(call: Call, team: Team): Promise<string | undefined> {
+  showProgress(call, team);
+  await act(team, { from: 'human', type: 'request', payload: { text: jsonExport.title } });
+  await runCrew(team, CAST_ROLES, { signal: call.signal(), untilIdle: true });
+  return openStories(team.bus.state).find(({ pull }) => pull)?.id;
+}
+
+/** Returns the story whose pull request is open at the end, if one is. */
+async function rehearse(call: Call, folder: string): Promise<string | undefined> {
+  call.signal();
   await setStage(folder);
   const team = await openTeam(folder);
   try {
-    showProgress(call, team);
-    await act(team, { from: 'human', type: 'request', payload: { text: jsonExport.title } });
-    await runCrew(team, CAST_ROLES, { signal, untilIdle: true });
-    const stories = openStories(team.bus.state);
-    if (stories.length === 0 || stories.some(({ pull }) => !pull)) return false;
-    await showBranches(call, team);
-    return true;
+    const play = call.flag('sprint') ? (await import('./demo-sprint.ts')).rehearseSprint : rehearseStory;
+    const ready = await play(call, team);
+    if (ready) await showBranches(call, team);
+    return ready;
   } finally {
     await team.bus.close();
   }
@@ -49,8 +53,10 @@ export async function demo(call: Call): Promise<number> {
   }
   const folder = kept ?? mkdtempSync(join(tmpdir(), 'quintet-demo-'));
   call.print(`${INTRODUCTION}\n`);
+  let ready: string | undefined;
   try {
-    if (!(await rehearse(call, folder))) {
+    ready = await rehearse(call, folder);
+    if (!ready) {
       call.warn('The rehearsal stopped before its pull request was open.');
       return 1;
     }
@@ -58,7 +64,7 @@ export async function demo(call: Call): Promise<number> {
     if (!kept) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
   const lookAround = kept
-    ? `The repository is in ${kept}. There, try \`quintet status\`, \`quintet log\` and \`quintet merge 001\`.`
+    ? `The repository is in ${kept}. There, try \`quintet status\`, \`quintet log\` and \`quintet merge ${ready}\`.`
     : 'To keep the repository and look around, run `quintet demo FOLDER`.';
   call.print(`\n${lookAround}\nFor the real team, run \`quintet up\` in a repository of your own.`);
   return 0;

@@ -4,10 +4,11 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import type { Script } from './script.ts';
+import { DIAMOND } from './stories/diamond.ts';
 import { jsonExport } from './stories/json-export.ts';
 import { total } from './stories/total.ts';
 
-const scripts = [jsonExport, total];
+const scripts = [...DIAMOND.map(({ script }) => script), jsonExport, total];
 const quintetBin = fileURLToPath(new URL('../bin/quintet.cjs', import.meta.url));
 
 const run = (program: string, args: string[]): string => execFileSync(program, args, { encoding: 'utf8' }).trim();
