@@ -7,7 +7,7 @@ import type { Team } from '../roles/team.ts';
 import { hasWork } from '../roles/turn.ts';
 import { runClerk } from './clerk/clerk.ts';
 import { newAgentId, runRole } from './role.ts';
-import { scale } from './scaling.ts';
+import { isLanding, scale } from './scaling.ts';
 import { linked, rest, together } from './waiting.ts';
 
 const IDLE_CHECK_MS = 25;
@@ -24,6 +24,7 @@ function moreIsComing({ bus: { state } }: Team, roles: readonly Role[]): boolean
   return (
     state.pause?.until !== undefined ||
     dutiesFor(state, 'clerk').some(({ id, kind }) => kind !== 'merge' && !troubled.includes(id)) ||
+    isLanding(state) ||
     roles.some((role) => hasWork(state, addressOf(role))) ||
     allDuties(state).some(({ claim }) => claim && state.agents[claim.agent]?.mark)
   );

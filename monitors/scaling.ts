@@ -1,7 +1,8 @@
 import { addressOf, type Role } from '../bus/protocol/address.ts';
 import { claimOf, storyOf } from '../bus/protocol/duties.ts';
-import { dutiesFor } from '../bus/protocol/schedule.ts';
-import { runningSprints } from '../bus/protocol/sprint.ts';
+import { dutiesFor, storyHold } from '../bus/protocol/schedule.ts';
+import { landsByItself, runningSprints } from '../bus/protocol/sprint.ts';
+import { restackOf } from '../bus/protocol/stacks.ts';
 import type { State } from '../bus/protocol/state.ts';
 import type { Team } from '../roles/team.ts';
 import { newAgentId } from './role.ts';
@@ -16,6 +17,14 @@ export function isShortHanded(state: State, role: Role, own: readonly string[]):
   const due = dutiesFor(state, addressOf(role));
   const free = agents.filter((agent) => !claimOf(state, agent));
   return due.length > free.length && due.some((duty) => storyOf(state, duty)?.sprint !== undefined);
+}
+
+/** Whether the clerk, in whichever process, is landing or restacking a story, which may make more work due. */
+export function isLanding(state: State): boolean {
+  return Object.values(state.stories).some((story) => {
+    const merging = story.duty.kind === 'merge' && landsByItself(state, story) && !storyHold(state, story);
+    return (merging || restackOf(state, story)) && !state.troubles.some((trouble) => trouble.story === story.id);
+  });
 }
 
 /**

@@ -1,4 +1,4 @@
-import { refuse } from '../bus/protocol/errors.ts';
+import { Fault, refuse } from '../bus/protocol/errors.ts';
 import { integrationOf } from '../bus/protocol/sprint.ts';
 import { lookUp } from '../bus/protocol/state.ts';
 import type { Story } from '../bus/protocol/story.ts';
@@ -25,8 +25,11 @@ export async function targetOf({ project, bus: { state } }: Team, story: Story):
   const parent = story.footing === undefined ? undefined : lookUp(state.stories, story.stackedOn);
   if (parent) return parent.branch;
   const integration = integrationOf(state, story);
+  const base = await baseBranch(project);
+  if (integration === base)
+    throw new Fault(`${base} is both the base and the sprint's integration branch. Set "base" to another.`);
   if (integration) await ensureTarget(project, integration);
-  return integration ?? baseBranch(project);
+  return integration ?? base;
 }
 
 /** A commit that is not on its new footing would show its parent's old work as its own. */

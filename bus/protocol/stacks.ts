@@ -35,7 +35,9 @@ export function stackParent(state: State, story: Story): Story | undefined {
  */
 export function restackOf(state: State, story: Story): { from: string; onto?: string } | undefined {
   const { footing: from, stackedOn = '' } = story;
-  if (from === undefined || story.duty.claim) return undefined;
+  // A commit that was sent back can still go forward, by a dispute or an overruling, and is restacked when it does.
+  const contested = story.duty.kind === 'build' && story.objection !== undefined;
+  if (from === undefined || story.duty.claim || contested) return undefined;
   if (!story.dependsOn.includes(stackedOn) || state.finished[stackedOn]?.stage === 'merged') return { from };
   const parent = state.stories[stackedOn];
   const onto = parent && verifiedCommit(parent);
