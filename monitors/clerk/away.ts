@@ -1,0 +1,54 @@
+import { WORKERS } from '../../bus/protocol/address.ts';
+import { decidedAt, stopOf } from '../../bus/protocol/away.ts';
+import { holdOn, teamHold } from '../../bus/protocol/schedule.ts';
+import { openStories, type State } from '../../bus/protocol/state.ts';
+import type { Desk, Task } from './chore.ts';
+
+/** The clerk looks every second, so a gap this long means that the machine was not running. */
+const SLEEP_MS = 60_000;
+
+/** The backlog, if the Manager may pull from it, has not seen it as it is, and the workers have nothing to do. */
+function backlogToOffer(state: State): string[] {
+  if (!state.afk?.backlog || teamHold(state)) return [];
+  const stories = openStories(state);
+  const busy = stories.some(({ duty }) => WORKERS.some((role) => role === duty.owedBy) && !holdOn(state, duty));
+  const backlog = stories.filter((story) => story.backlog).map(({ id }) => id);
+  return busy || backlog.join() === state.afk.offered ? [] : backlog;
+}
+
+/** Keeps the terms of an absence: its deadline, its grace for questions, and its backlog. */
+export function keepTerms({ team, send }: Desk): () => Task[] {
+  const task = (key: string, draft: Parameters<Desk['send']>[0]): Task => ({ key, queue: 'away', run: () => send(draft) });
+  return () => {
+    const { state } = team.bus;
+    const { afk } = state;
+    if (!afk) return [];
+    const now = team.now();
+    const tasks = state.questions
+      .filter((question) => (decidedAt(state, question) ?? Number.POSITIVE_INFINITY) <= now)
+      .map(({ id }) => task(`decide:${id}`, { type: 'question-decided', payload: { question: id } }));
+    if (!afk.stopped && stopOf(afk, now)) return [...tasks, task(`expire:${afk.until}`, { type: 'afk-expired', payload: {} })];
+    const stories = tasks.length > 0 ? [] : backlogToOffer(state);
+    if (stories.length === 0) return tasks;
+    const text = `The workers are idle, and the person, who is away, lets you pull from the backlog. Release the most valuable story that is ready to build (story-released), or none. In the backlog: ${stories.join(', ')}.`;
+    return [task(`backlog:${stories.join()}`, { type: 'backlog-offered', payload: { text, stories } })];
+  };
+}
+
+/** Takes a sleep off the stories' time. It shares a queue with the deadlines and is listed first, so none is parked for it. */
+export function noticeSleep({ team, send, once }: Desk): () => Task[] {
+  const sleeps: { since: number; until: number; stories: string[] }[] = [];
+  let last = { since: team.now(), stories: new Array<string>() };
+  return () => {
+    if (once) return [];
+    const now = team.now();
+    if (now - last.since > SLEEP_MS) sleeps.push({ ...last, until: now });
+    const worked = openStories(team.bus.state).filter(({ duty }) => duty.claim?.clock !== undefined);
+    last = { since: now, stories: worked.map(({ id }) => id) };
+    return sleeps.slice(0, 1).map((payload) => ({
+      key: `slept:${payload.since}`,
+      queue: 'deadlines',
+      run: () => send({ type: 'machine-slept', payload }).then(() => sleeps.shift()),
+    }));
+  };
+}
