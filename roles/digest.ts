@@ -1,5 +1,7 @@
 import type { Afk } from '../bus/protocol/away.ts';
 import { type Digest, digestOf } from '../bus/views/digest.ts';
+import { describeDigest } from '../bus/views/digest-text.ts';
+import type { Escalation } from '../bus/views/escalations.ts';
 import { sightOf } from './overview.ts';
 import type { Team } from './team.ts';
 
@@ -7,4 +9,11 @@ export async function readDigest(team: Team, afk: Afk): Promise<Digest> {
   const lines = await team.bus.history(afk.seq, () => true);
   const { notes, now } = await sightOf(team);
   return digestOf(team.bus.state, afk, lines, notes, now);
+}
+
+/** An escalation with all of its text, which for the digest is read from the log. */
+export async function inFull(team: Team, escalation: Escalation): Promise<Escalation> {
+  const { afk } = team.bus.state;
+  if (escalation.kind !== 'digest' || !afk) return escalation;
+  return { ...escalation, text: describeDigest(await readDigest(team, afk)) };
 }
