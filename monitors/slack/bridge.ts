@@ -1,0 +1,67 @@
+import type { Desk } from '../clerk/chore.ts';
+import { explain, SlackApi, SlackRefusal, tokenOf } from './api.ts';
+import { catchUp, receive } from './inbound.ts';
+import { postEscalation, postReply, updatePost } from './outbound.ts';
+import { arrearsOf } from './standing.ts';
+
+/** The clerk's desk, with Slack at hand. */
+export interface Link extends Desk {
+  api: SlackApi;
+}
+
+/** Besides each new connection, in case an event was lost while the socket seemed well. */
+const CATCH_UP_EVERY_MS = 15 * 60_000;
+
+/** One clerk's dealings with Slack. Throws a Fault if there is no bot token. */
+export class Bridge {
+  readonly #link: Link;
+  #inbound: Promise<unknown> = Promise.resolve();
+  #caughtUpAt = Number.NEGATIVE_INFINITY;
+
+  constructor(desk: Desk) {
+    this.#link = { ...desk, api: new SlackApi(tokenOf('bot'), desk.signal) };
+  }
+
+  get isBehind(): boolean {
+    return this.#link.team.now() - this.#caughtUpAt > CATCH_UP_EVERY_MS;
+  }
+
+  fallBehind(): void {
+    this.#caughtUpAt = Number.NEGATIVE_INFINITY;
+  }
+
+  /** One message at a time, so that two copies of it cannot both be taken for new. */
+  #inTurn = (work: () => Promise<void>): Promise<void> => {
+    const done = this.#inbound.then(work);
+    this.#inbound = done.catch(() => {});
+    return done;
+  };
+
+  receive(body: unknown): Promise<void> {
+    return this.#inTurn(() => receive(this.#link, body));
+  }
+
+  /**
+   * Brings Slack and the bus level. The order matters after a crash: a post must be known before its replies are read,
+   * and they must be read before it is settled. One refused message holds up no other.
+   */
+  async sync(channel: string): Promise<void> {
+    const link = this.#link;
+    const refusals: SlackRefusal[] = [];
+    const failed = (error: unknown): void => {
+      if (!(error instanceof SlackRefusal)) throw explain('a call', error);
+      refusals.push(error);
+    };
+    for (const each of arrearsOf(link.team).unposted) await postEscalation(link, channel, each).catch(failed);
+    if (this.isBehind) {
+      this.#caughtUpAt = link.team.now();
+      await catchUp(link, channel, this.#inTurn).catch((error: unknown) => {
+        this.fallBehind();
+        failed(error);
+      });
+    }
+    for (const each of arrearsOf(link.team).unreplied) await postReply(link, each).catch(failed);
+    for (const each of this.isBehind ? [] : arrearsOf(link.team).outdated) await updatePost(link, each).catch(failed);
+    if (refusals[0]) throw refusals[0];
+  }
+}

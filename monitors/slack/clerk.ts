@@ -1,0 +1,59 @@
+import { messageOf } from '../../bus/protocol/errors.ts';
+import type { Desk, Task } from '../clerk/chore.ts';
+import { backOff, rest } from '../waiting.ts';
+import type { Bridge } from './bridge.ts';
+import { arrearsOf } from './standing.ts';
+
+// The clerk's two ways into the bridge. Slack's SDK is loaded only once a channel is configured.
+
+const SYNC = 'slack';
+const SOCKET = 'slack:socket';
+const CONFIG_CHECK_MS = 2000;
+/** Slack drops every connection now and then, so one failure is not worth the person's notice. */
+const FAILURES_TO_REPORT = 2;
+
+/** A clerk's chore and its service are given the same `send`, and share a bridge by it. */
+const bridges = new WeakMap<Desk['send'], Bridge>();
+
+async function bridgeOf(desk: Desk): Promise<Bridge> {
+  const { Bridge } = await import('./bridge.ts');
+  const bridge = bridges.get(desk.send) ?? new Bridge(desk);
+  bridges.set(desk.send, bridge);
+  return bridge;
+}
+
+function isTroubled({ team }: Desk, key: string): boolean {
+  return team.bus.state.troubles.some((trouble) => trouble.key === key);
+}
+
+export function syncSlack(desk: Desk): () => Task[] {
+  const { team } = desk;
+  return () => {
+    const { channel } = team.project.config.slack;
+    const due = channel && (bridges.get(desk.send)?.isBehind !== false || Object.values(arrearsOf(team)).flat().length > 0);
+    const run = async (): Promise<unknown> => channel && (await bridgeOf(desk)).sync(channel);
+    return due || isTroubled(desk, SYNC) ? [{ key: SYNC, queue: SYNC, run }] : [];
+  };
+}
+
+/** Holds a Socket Mode connection for as long as Slack is configured, and opens another whenever it closes. */
+export async function listenToSlack(desk: Desk): Promise<void> {
+  const { team, signal, send } = desk;
+  let failures = 0;
+  const recovered = async (): Promise<void> => {
+    failures = 0;
+    if (isTroubled(desk, SOCKET)) await send({ type: 'trouble-reported', payload: { key: SOCKET } });
+  };
+  while (!signal.aborted) {
+    const configured = team.project.config.slack.channel !== undefined;
+    try {
+      if (configured) await (await import('./socket.ts')).listen(await bridgeOf(desk), signal, recovered);
+      else await recovered();
+    } catch (error) {
+      failures += 1;
+      if (failures >= FAILURES_TO_REPORT && !signal.aborted && !isTroubled(desk, SOCKET))
+        await send({ type: 'trouble-reported', payload: { key: SOCKET, text: `Answers from Slack are not arriving. ${messageOf(error)}` } });
+    }
+    await rest(configured ? backOff(failures) : CONFIG_CHECK_MS, signal);
+  }
+}

@@ -1,0 +1,189 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+import { expect, onTestFinished } from 'vitest';
+import { WebSocketServer } from 'ws';
+import { MANIFEST } from '../../monitors/slack/setup.ts';
+import { until } from './scratch.ts';
+
+export const [CHANNEL, OWNER, STRANGER, BOT] = ['C0TEAM', 'U0OWNER', 'U0STRANGER', 'U0BOT'];
+export const SLACK_CONFIG = { channel: CHANNEL, allow: [OWNER], wait: '0' };
+
+const [BOT_TOKEN, APP_TOKEN] = ['xoxb-loopback-token', 'xapp-loopback-token'];
+/** Small, so that every history is read in pages. */
+const PAGE = 5;
+
+const refused = (error) => ({ ok: false, error });
+
+/** All that a message shows in its blocks. */
+export const shown = (message) => message.blocks.flatMap((block) => block.text?.text ?? []).join('\n');
+export const labels = (message) => message.blocks.flatMap((block) => block.elements ?? []).map(({ text }) => text.text);
+
+function breaksLimits(blocks = []) {
+  const tooLong = ({ text, elements = [] }) =>
+    text?.text.length > 3000 || text?.text === '' || elements.some((button) => button.text.text.length > 75);
+  return blocks.length > 50 || blocks.some(tooLong);
+}
+
+/** Slack's Web API and Socket Mode on a loopback port. Like Slack, it replays nothing that a closed socket missed. */
+export class Slack {
+  messages = [];
+  whispers = [];
+  calls = [];
+  acked = [];
+  files = new Map();
+  scopes = MANIFEST.oauth_config.scopes.bot;
+  /** Faults for the next calls of a method: `limited`, or `lost` for a call that works but is never answered. */
+  faults = {};
+  #down = false;
+  #sockets;
+  #last = 0;
+  #envelopes = 0;
+
+  /** Its `env` points Quintet at it. `now` is its clock. */
+  static async start(now = Date.now) {
+    const slack = new Slack();
+    const server = createServer((request, response) => void slack.#serve(request, response));
+    slack.now = now;
+    slack.#sockets = new WebSocketServer({ server });
+    slack.#sockets.on('connection', (socket) => {
+      socket.on('message', (data) => slack.acked.push(JSON.parse(data).envelope_id));
+      socket.send(JSON.stringify({ type: 'hello' }));
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    slack.host = `127.0.0.1:${server.address().port}`;
+    slack.env = { SLACK_API_URL: `http://${slack.host}/api/`, SLACK_BOT_TOKEN: BOT_TOKEN, SLACK_APP_TOKEN: APP_TOKEN };
+    onTestFinished(() => {
+      slack.down = true;
+      server.close().closeAllConnections();
+    });
+    return slack;
+  }
+
+  set down(down) {
+    this.#down = down;
+    if (down) for (const socket of this.#sockets.clients) socket.terminate();
+  }
+
+  connected() {
+    return until(() => this.#sockets.clients.size > 0, 'a socket');
+  }
+
+  /** The bot's messages that match. */
+  posts(pattern = /./) {
+    return this.messages.filter((message) => message.user === BOT && pattern.test(shown(message)));
+  }
+
+  /** Waits for the one message of the bot's that matches. */
+  async post(pattern) {
+    const all = () => this.posts().map(shown).join('\n---\n');
+    await until(() => this.posts(pattern).length > 0, () => `${pattern} among\n${all()}`);
+    expect(this.posts(pattern)).toHaveLength(1);
+    return this.posts(pattern)[0];
+  }
+
+  /** A user writes; under `message` if one is given. The event is sent only if a socket is open. */
+  say(user, text, under, fields = {}) {
+    const place = under ? { channel: under.channel, thread_ts: under.thread_ts ?? under.ts } : { channel: CHANNEL };
+    const message = this.#add({ ...place, user, text, ...fields });
+    this.#emit('events_api', { event: { type: 'message', ...message } });
+    return message;
+  }
+
+  /** Sends a message's event again, and waits for its acknowledgement. */
+  repeat(message, type = 'message') {
+    return this.#acked(this.#emit('events_api', { event: { type, ...message } }));
+  }
+
+  /** Presses a button, and waits for the acknowledgement. `message` may be a copy from before an update. */
+  press(user, message, label) {
+    const button = message.blocks.flatMap((block) => block.elements ?? []).find(({ text }) => text.text === label);
+    const payload = { type: 'block_actions', user: { id: user }, channel: { id: message.channel }, message };
+    expect(labels(message)).toContain(label);
+    return this.#acked(this.#emit('interactive', { ...payload, actions: [button] }));
+  }
+
+  upload(name, content) {
+    const id = `F${this.files.size}`;
+    this.files.set(`/files/${id}`, content);
+    return { id, name, size: content.length, url_private: `http://${this.host}/files/${id}` };
+  }
+
+  #acked(id) {
+    return until(() => this.acked.includes(id), `the acknowledgement of ${id}`);
+  }
+
+  #emit(type, payload) {
+    const id = `envelope-${++this.#envelopes}`;
+    [...this.#sockets.clients].at(-1)?.send(JSON.stringify({ type, envelope_id: id, payload }));
+    return id;
+  }
+
+  #add(fields) {
+    this.#last = Math.max(this.#last + 1, this.now() * 1000);
+    const message = { ...fields, ts: (this.#last / 1e6).toFixed(6) };
+    const root = this.#find(message.channel, message.thread_ts);
+    if (root) Object.assign(root, { thread_ts: root.ts, latest_reply: message.ts });
+    this.messages.push(message);
+    return message;
+  }
+
+  #find(channel, ts) {
+    return this.messages.find((message) => message.channel === channel && message.ts === ts);
+  }
+
+  #page(messages, { cursor = 0 }) {
+    const end = Number(cursor) + PAGE;
+    const next_cursor = end < messages.length ? String(end) : '';
+    return { messages: messages.slice(Number(cursor), end), response_metadata: { next_cursor } };
+  }
+
+  #answer(method, args) {
+    const { channel, ts, thread_ts, text } = args;
+    const blocks = args.blocks && JSON.parse(args.blocks);
+    const here = this.messages.filter((message) => message.channel === channel);
+    const target = this.#find(channel, ts ?? args.timestamp);
+    if (channel && channel !== CHANNEL && !channel.startsWith('D')) return refused('channel_not_found');
+    if (breaksLimits(blocks)) return refused('invalid_blocks');
+    switch (method) {
+      case 'apps.connections.open':
+        return { url: `ws://${this.host}/socket` };
+      case 'auth.test':
+        return { user_id: BOT, team: 'Loopback' };
+      case 'conversations.open':
+        return { channel: { id: `D${args.users}` } };
+      case 'conversations.history': {
+        const top = here.filter((each) => (each.thread_ts ?? each.ts) === each.ts && each.ts > Number(args.oldest ?? 0));
+        return this.#page(top.toReversed(), args);
+      }
+      case 'conversations.replies':
+        return target ? this.#page(here.filter((each) => (each.thread_ts ?? each.ts) === ts), args) : refused('thread_not_found');
+      case 'chat.postMessage':
+        return { ts: this.#add({ channel, thread_ts, text, blocks, user: BOT, bot_id: 'B0BOT' }).ts };
+      case 'chat.update':
+        return target ? { ts: Object.assign(target, { text, blocks }).ts } : refused('message_not_found');
+      case 'chat.postEphemeral':
+        return { count: this.whispers.push({ user: args.user, text }) };
+      case 'reactions.add':
+        return target.reaction ? refused('already_reacted') : { ts: Object.assign(target, { reaction: args.name }).ts };
+      default:
+        return refused('unknown_method');
+    }
+  }
+
+  async #serve(request, response) {
+    const args = Object.fromEntries(new URLSearchParams(await readText(request).catch(() => '')));
+    const method = request.url.replace('/api/', '');
+    const token = method.startsWith('apps.') ? APP_TOKEN : BOT_TOKEN;
+    const authorised = request.headers.authorization === `Bearer ${token}`;
+    if (this.#down) return response.writeHead(503).end();
+    if (this.files.has(method)) return authorised ? response.end(this.files.get(method)) : response.writeHead(403).end();
+    const fault = this.faults[method]?.shift();
+    this.calls.push({ method, fault, at: Date.now() });
+    if (fault === 'limited') return response.writeHead(429, { 'retry-after': '1' }).end();
+    const body = { ok: true, ...(authorised ? this.#answer(method, args) : refused('invalid_auth')) };
+    if (fault === 'lost') return response.destroy();
+    response.writeHead(200, { 'content-type': 'application/json', 'x-oauth-scopes': this.scopes.join() });
+    response.end(JSON.stringify(body));
+  }
+}
