@@ -3,8 +3,9 @@ import { BadInput } from '../bus/protocol/errors.ts';
 import { bullets } from '../bus/protocol/flow.ts';
 import { nextStep } from '../bus/protocol/schedule.ts';
 import { lookUp } from '../bus/protocol/state.ts';
-import { describeDigest, timeOfDay } from '../bus/views/digest-text.ts';
+import { describeDecided, describeDigest, timeOfDay } from '../bus/views/digest-text.ts';
 import { termsOf } from '../bus/views/terms.ts';
+import { paragraphs } from '../bus/views/text.ts';
 import { whyNotAwake } from '../monitors/awake.ts';
 import { act } from '../roles/act.ts';
 import { readDigest } from '../roles/digest.ts';
@@ -26,10 +27,18 @@ async function circumstances(team: Team): Promise<string[]> {
   const reach = [slack.channel && 'Slack', notify && 'your notify command'].filter(Boolean).join(' and ');
   return [
     ...(uncounted ? ['A role that is played by a command reports no cost, so the ceiling does not count it.'] : []),
-    sleepy ? `Quintet cannot keep this machine awake: ${sleepy}. Turn off sleep yourself.` : `${awake}; a closed lid may still put it to sleep.`,
-    reach ? `What needs you goes to ${reach} at once.` : 'Nothing will reach you meanwhile: neither Slack nor a notify command is set up.',
-    ...alerts.filter(({ kind }) => kind !== 'afk' && (clerk || kind !== 'unstaffed')).map(({ text, next }) => `${text} (${next})`),
-    ...(clerk ? [] : ['No team is running, so nothing happens until you start one with `quintet up` or `quintet loop`.']),
+    sleepy
+      ? `Quintet cannot keep this machine awake: ${sleepy}. Turn off sleep yourself.`
+      : `${awake}; a closed lid may still put it to sleep.`,
+    reach
+      ? `What needs you goes to ${reach} at once.`
+      : 'Nothing will reach you meanwhile: neither Slack nor a notify command is set up.',
+    ...alerts
+      .filter(({ kind }) => kind !== 'afk' && (clerk || kind !== 'unstaffed'))
+      .map(({ text, next }) => `${text} (${next})`),
+    ...(clerk
+      ? []
+      : ['No team is running, so nothing happens until you start one with `quintet up` or `quintet loop`.']),
   ];
 }
 
@@ -58,7 +67,12 @@ export async function back(call: Call): Promise<void> {
   const { afk: absence } = bus.state;
   if (!absence) {
     if (call.flag('json')) return call.printJson(null);
-    return call.print('You are not marked as away. `quintet status` shows what needs you.');
+    return call.print(
+      paragraphs(
+        'You are not marked as away. `quintet status` shows what needs you.',
+        describeDecided(bus.state.decided),
+      ),
+    );
   }
   const digest = await readDigest(team, absence);
   const shown = call.flag('json') ? JSON.stringify(digest) : describeDigest(digest);

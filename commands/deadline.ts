@@ -20,7 +20,10 @@ function nextTimeOfDay(typed: string, now: number): number | undefined {
 
 /** When an absence ends, from a duration or a time of day. */
 export function parseDeadline(typed: string, now: number): number {
-  const written = typed.trim().toLowerCase().replace(/^(for|until|till)\s+/, '');
+  const written = typed
+    .trim()
+    .toLowerCase()
+    .replace(/^(for|until|till)\s+/, '');
   const length = parseDuration(written);
   const until = length ? now + length : nextTimeOfDay(written, now);
   if (until !== undefined) return until;

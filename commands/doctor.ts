@@ -35,7 +35,7 @@ async function mend(call: Call, findings: Found[]): Promise<string[]> {
   return mended;
 }
 
-function findingRows(finding: Found, width: number): Row[] {
+export function findingRows(finding: Found, width: number): Row[] {
   const label = [toned(TONES[finding.level], cell(finding.level, 8)), toned('strong', cell(finding.area, 12))];
   const fix = finding.level === 'ok' ? [] : hanging([' '.repeat(20)], `Fix: ${finding.fix}`, width, 'command');
   return [...hanging(label, finding.text, width), ...fix];

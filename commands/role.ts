@@ -1,15 +1,19 @@
 import type { Role } from '../bus/protocol/address.ts';
 import { BadInput } from '../bus/protocol/errors.ts';
-import { runClerk } from '../monitors/clerk/clerk.ts';
-import { runCrew } from '../monitors/crew.ts';
+import { runCrew, slackerOf } from '../monitors/crew.ts';
 import { newAgentId, runRole } from '../monitors/role.ts';
 import { linked, together } from '../monitors/waiting.ts';
 import { requireClaude } from '../roles/claude/binary.ts';
 import { TerminalRunner } from '../roles/runners/terminal.ts';
+import type { Team } from '../roles/team.ts';
 import type { Call } from './call.ts';
 import { ensureInitialised } from './init.ts';
 import { showProgress } from './progress.ts';
 import { slashCommands } from './slash.ts';
+
+function beside(team: Team, role: Role): Role[] {
+  return role === 'manager' ? slackerOf(team) : [];
+}
 
 /** Opens Claude Code in a role on this terminal, with a `crew` of other roles behind it, until the person quits it. */
 export async function openTerminal(call: Call, role: Role, crew: readonly Role[] = []): Promise<void> {
@@ -26,7 +30,7 @@ export async function openTerminal(call: Call, role: Role, crew: readonly Role[]
   await together(stop.signal, [
     (signal) => runner.keepOpen(signal).finally(stop.abort),
     (signal) => runRole(team, agent, runner, { signal }),
-    (signal) => (crew.length > 0 ? runCrew(team, crew, { signal }) : runClerk(team, signal)),
+    (signal) => runCrew(team, [...crew, ...beside(team, role)], { signal }),
   ]);
 }
 
@@ -35,5 +39,5 @@ export async function playRole(call: Call, role: Role): Promise<void> {
   await ensureInitialised(call);
   if (!call.flag('headless') && !team.project.config.roles[role]?.command) return openTerminal(call, role);
   call.warn(`Playing the ${role} with no terminal of its own. Ctrl-C stops it.`);
-  await runCrew(team, [role], { signal: call.signal() }).finally(showProgress(call, team));
+  await runCrew(team, [role, ...beside(team, role)], { signal: call.signal() }).finally(showProgress(call, team));
 }

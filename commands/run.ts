@@ -3,7 +3,7 @@ import { nextStep, stageOf } from '../bus/protocol/schedule.ts';
 import { openStories, type State } from '../bus/protocol/state.ts';
 import { needsYou } from '../bus/views/status.ts';
 import { paragraphs } from '../bus/views/text.ts';
-import { runCrew } from '../monitors/crew.ts';
+import { runCrew, slackerOf } from '../monitors/crew.ts';
 import { act } from '../roles/act.ts';
 import { unattendedRunner } from '../roles/runners/unattended.ts';
 import type { Call } from './call.ts';
@@ -27,7 +27,7 @@ async function work(call: Call, roles: readonly Role[]): Promise<void> {
   const team = await call.team();
   const spent = startMeter(team);
   const stopShowing = showProgress(call, team);
-  await runCrew(team, roles, { signal: call.signal(), untilIdle: true }).finally(stopShowing);
+  await runCrew(team, [...roles, ...slackerOf(team)], { signal: call.signal(), untilIdle: true }).finally(stopShowing);
   call.print(`\n${summary(team.bus.state)}\n\n${spent()}`);
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from './call.ts';
+import { AWAY_COMMANDS } from './table/away.ts';
 import { BUS_COMMANDS } from './table/bus.ts';
 import { CLAUDE_COMMANDS } from './table/claude.ts';
 import { PERSON_COMMANDS } from './table/person.ts';
@@ -14,6 +15,7 @@ export const COMMANDS: Command[] = [
   ...CLAUDE_COMMANDS,
   ...VIEW_COMMANDS,
   ...PERSON_COMMANDS,
+  ...AWAY_COMMANDS,
   ...STORY_COMMANDS,
   ...SPRINT_COMMANDS,
   ...BUS_COMMANDS,

@@ -11,7 +11,14 @@ const ES_CONTINUOUS_SYSTEM_REQUIRED = 0x80000001;
 function inhibitor(seconds: number): string[] {
   if (process.platform === 'darwin') return ['caffeinate', '-i', '-s', 'sleep', String(seconds)];
   if (process.platform !== 'win32')
-    return ['systemd-inhibit', '--what=idle:sleep', '--who=Quintet', '--why=The team is working', 'sleep', String(seconds)];
+    return [
+      'systemd-inhibit',
+      '--what=idle:sleep',
+      '--who=Quintet',
+      '--why=The team is working',
+      'sleep',
+      String(seconds),
+    ];
   const declared = '[DllImport("kernel32.dll")] public static extern uint SetThreadExecutionState(uint flags);';
   const script = `$k = Add-Type -MemberDefinition '${declared}' -Name Power -PassThru; if (!$k::SetThreadExecutionState(${ES_CONTINUOUS_SYSTEM_REQUIRED})) { exit 1 }; Start-Sleep ${seconds}`;
   return ['powershell', '-NoProfile', '-EncodedCommand', Buffer.from(script, 'utf16le').toString('base64')];

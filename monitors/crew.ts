@@ -1,4 +1,5 @@
 import { addressOf, type Role, WORKERS } from '../bus/protocol/address.ts';
+import { decidedAt } from '../bus/protocol/away.ts';
 import { allDuties } from '../bus/protocol/duties.ts';
 import { dutiesFor } from '../bus/protocol/schedule.ts';
 import { freeDeadAgents } from '../roles/presence.ts';
@@ -22,12 +23,18 @@ export interface CrewOptions {
 function moreIsComing({ bus: { state } }: Team, roles: readonly Role[]): boolean {
   const troubled = state.troubles.map(({ key }) => key);
   return (
-    state.pause?.until !== undefined ||
+    (state.pause?.until !== undefined && !state.afk?.stopped) ||
+    state.questions.some((question) => decidedAt(state, question) !== undefined) ||
     dutiesFor(state, 'clerk').some(({ id, kind }) => kind !== 'merge' && !troubled.includes(id)) ||
     isLanding(state) ||
     roles.some((role) => hasWork(state, addressOf(role))) ||
     allDuties(state).some(({ claim }) => claim && state.agents[claim.agent]?.mark)
   );
+}
+
+/** The Slacker has no terminal of its own, so it runs beside the Manager, or in a team that has none. */
+export function slackerOf({ project }: Team): Role[] {
+  return project.config.slack.channel ? ['slacker'] : [];
 }
 
 /** Runs the clerk and these roles, with no terminals, in this process. */

@@ -34,10 +34,10 @@ export async function servePlugin(
   async function takeRole(event: HookEvent): Promise<Reply> {
     const role = roleAskedFor(event.prompt);
     if (!isRole(role)) return {};
-    const [{ PluginRunner }, { newAgentId, runRole }, { runClerk }, { initialise }] = await Promise.all([
+    const [{ PluginRunner }, { newAgentId, runRole }, { runCrew, slackerOf }, { initialise }] = await Promise.all([
       import('../roles/runners/plugin.ts'),
       import('./role.ts'),
-      import('./clerk/clerk.ts'),
+      import('./crew.ts'),
       import('../workspace/init.ts'),
     ]);
     const team = await openTeam(event.cwd ?? process.cwd());
@@ -47,7 +47,7 @@ export async function servePlugin(
     runner = taken;
     writeSeat(seatPath, { url: server.url, agent });
     playing = together(stop.signal, [
-      (until) => runClerk(team, until),
+      (until) => runCrew(team, role === 'manager' ? slackerOf(team) : [], { signal: until }),
       (until) => runRole(team, agent, taken, { signal: until }),
     ]).finally(async () => {
       stop.abort();

@@ -22,5 +22,9 @@ export async function pauseNearLimit(team: Team, from: string, uses: readonly Wi
 /** Pauses the team for a limit that was hit: until its reset, or else for a time that grows while it is hit again. */
 export async function pauseAtLimit(team: Team, from: string, reason: string, resetsAt?: number): Promise<void> {
   const known = resetsAt !== undefined && resetsAt > team.now();
-  await team.bus.offer({ from, type: 'team-paused', payload: known ? { reason, until: resetsAt } : { reason, backOff: true } });
+  await team.bus.offer({
+    from,
+    type: 'team-paused',
+    payload: known ? { reason, until: resetsAt } : { reason, backOff: true },
+  });
 }

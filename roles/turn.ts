@@ -5,6 +5,7 @@ import type { TurnUsage } from '../bus/protocol/records.ts';
 import { dueNotices, dutiesFor, storyHold, teamHold } from '../bus/protocol/schedule.ts';
 import { type Duty, lookUp, type State } from '../bus/protocol/state.ts';
 import type { Voice } from './briefs/brief.ts';
+import { pauseAtLimit } from './limits.ts';
 import type { Team } from './team.ts';
 
 /** One wake-up's worth of work. */
@@ -29,8 +30,6 @@ export type Outcome = { usage?: TurnUsage } & (
   | { ending: 'interrupted' }
   | { ending: 'limited'; cause: string /** Epoch milliseconds, when known. */; resetsAt?: number }
 );
-
-const LIMIT_BACK_OFF_MS = 5 * 60_000;
 
 export function hasWork(state: State, agent: string): boolean {
   return dutiesFor(state, agent).length > 0 || dueNotices(state, agent).length > 0;
@@ -73,10 +72,7 @@ export async function endTurn(
   const { bus } = team;
   const from = turn.agent;
   if (outcome.usage) await bus.send({ from, type: 'usage-recorded', story: turn.story, payload: outcome.usage });
-  if (outcome.ending === 'limited') {
-    const until = outcome.resetsAt ?? team.now() + LIMIT_BACK_OFF_MS;
-    await bus.offer({ from, type: 'team-paused', payload: { reason: outcome.cause, until } });
-  }
+  if (outcome.ending === 'limited') await pauseAtLimit(team, from, outcome.cause, outcome.resetsAt);
   if (outcome.ending === 'limited' || outcome.ending === 'interrupted') return false;
   await bus.sync();
   const carrying = lookUp(bus.state.agents, from)?.carrying !== undefined;

@@ -1,25 +1,13 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
-import { parseDuration } from '../bus/protocol/duration.ts';
 import { BadInput, codeOf, messageOf } from '../bus/protocol/errors.ts';
 import { closed, once, parseInput, text } from '../bus/protocol/fields.ts';
+import { awayKeys } from './away-config.ts';
 import { busConfig } from './bus-config.ts';
 import { claudeKeys } from './claude-config.ts';
+import { duration } from './duration-config.ts';
 import { githubConfig } from './forge/github/config.ts';
 import { guardConfig } from './guard-config.ts';
-
-/** Written as "10m" or "1h30m", and read as milliseconds. */
-export function duration(fallback: string): z.ZodPipe<z.ZodDefault<z.ZodString>, z.ZodTransform<number, string>> {
-  const hint = 'must be a duration with its unit, such as "90s", "10m" or "1h30m"';
-  return z
-    .string({ error: hint })
-    .default(fallback)
-    .transform((written, context) => {
-      const ms = parseDuration(written);
-      if (ms === undefined) context.issues.push({ code: 'custom', message: hint, input: written });
-      return ms ?? z.NEVER;
-    });
-}
 
 function list(help: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
   return z.array(text(), { error: 'must be a list of strings, in square brackets' }).default([]).describe(help);
@@ -78,11 +66,7 @@ export const configSchema = once(() => {
       time: duration('4h').describe('How long roles may work on one story.'),
       cost: z.number().positive().default(50).describe('Dollars that one story may cost.'),
     }).prefault({}),
-    afk: closed({
-      grace: duration('10m').describe(
-        'How long a reversible question waits for you before it takes its recommended answer.',
-      ),
-    }).prefault({}),
+    ...awayKeys(),
     guards: guardConfig(),
     roles: closed({
       manager: role,

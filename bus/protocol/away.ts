@@ -19,11 +19,13 @@ export interface Afk {
   stack: boolean;
   /** The backlog as it was when the Manager was last pointed to it. */
   offered?: string;
+  /** The reason for a pause that was in force at `since`. */
+  paused?: string;
   stopped?: { by: 'deadline' | 'ceiling'; at: number };
 }
 
 /** A recommended answer that was taken for the person, until they ratify or overturn it. */
-export interface Decided extends Pick<Question, 'id' | 'from' | 'text' | 'options'> {
+export interface Decided extends Pick<Question, 'id' | 'from' | 'text' | 'options' | 'since'> {
   story?: string;
   answer: string;
   /** Whether the story's plan was still open, and so may rest on the answer. */

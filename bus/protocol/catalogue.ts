@@ -19,6 +19,7 @@ import { pullMessages } from './messages/pulls.ts';
 import { questionMessages } from './messages/questions.ts';
 import { restackMessages } from './messages/restack.ts';
 import { retroMessages } from './messages/retro.ts';
+import { slackMessages } from './messages/slack.ts';
 import { sprintMessages } from './messages/sprints.ts';
 import { storyMessages } from './messages/stories.ts';
 import { troubleMessages } from './messages/troubles.ts';
@@ -45,6 +46,7 @@ export const MESSAGES = {
   ...pauseMessages,
   ...awayMessages,
   ...decisionMessages,
+  ...slackMessages,
   ...turnMessages,
   ...presenceMessages,
   ...troubleMessages,

@@ -24,6 +24,7 @@ export const DUTIES = {
   consent: { owedBy: 'human', task: 'merge it', stage: 'pr-open' },
   merge: { owedBy: 'clerk', task: 'merge it', stage: 'pr-open' },
   tidy: { owedBy: 'clerk', task: 'tidy its worktrees' },
+  converse: { owedBy: 'slacker', task: 'answer in Slack' },
   question: { owedBy: 'manager', task: 'answer a question' },
 } as const satisfies Record<string, DutySpec>;
 export type DutyKind = keyof typeof DUTIES;
@@ -73,7 +74,14 @@ export function endClaim(state: State, duty: Duty, line: Line<unknown>): void {
 export function advance(state: State, story: Story, kind: DutyKind, line: Line<unknown>): void {
   endClaim(state, story.duty, line);
   withdrawAnnouncements(state, story);
+  dropDeferred(state, story);
   story.duty = newDuty(kind, line, { story: story.id });
+}
+
+/** A permission that a story has moved on without no longer needs the person. */
+export function dropDeferred(state: State, { id }: Story): void {
+  state.permissions = state.permissions.filter(({ deferred, story }) => !(deferred && story === id));
+  state.grants = state.grants.filter(({ story }) => story !== id);
 }
 
 export function withdrawAnnouncements(state: State, story: Story): void {

@@ -1,6 +1,6 @@
 import { addressOf } from './address.ts';
 import { afterRound, park } from './budgets.ts';
-import { advance, DUTIES, type DutyKind, endClaim, newDuty, withdrawAnnouncements } from './duties.ts';
+import { advance, DUTIES, type DutyKind, dropDeferred, endClaim, newDuty, withdrawAnnouncements } from './duties.ts';
 import { type Line, timeOf } from './line.ts';
 import type { Accepted, Ask } from './message.ts';
 import { dropQuestions } from './questions.ts';
@@ -86,6 +86,7 @@ export function finish(
   endClaim(state, story.duty, line);
   unpark(state, story);
   dropQuestions(state, id, line);
+  dropDeferred(state, story);
   state.troubles = state.troubles.filter((trouble) => trouble.story !== id);
   delete state.stories[id];
   const { points, dependsOn, sprint, stackedOn } = story;

@@ -6,6 +6,7 @@ import type { Landed } from './github.ts';
 import { normalStoryId } from './line.ts';
 import type { PresenceMark, TurnUsage } from './records.ts';
 import type { Retro, Rule } from './retro.ts';
+import type { SlackState } from './slack.ts';
 import type { Sprint } from './sprint.ts';
 import type { FinishedStory, Story, StorySummary } from './story.ts';
 
@@ -68,6 +69,8 @@ export interface Permission {
   summary: string;
   seq: number;
   since: number;
+  /** The person was away, so the role was told to go on without. It still waits for their answer. */
+  deferred?: boolean;
 }
 
 /** Sums of what was reported; `unknown` counts the turns that reported no cost. */
@@ -94,14 +97,23 @@ export interface State {
   clerk?: { lease: string; mark: PresenceMark; since: number };
   questions: Question[];
   permissions: Permission[];
+  /** Deferred permissions that the person has granted, each good for one identical request. */
+  grants: Permission[];
   /** Checks known to be red on the base. */
   redChecks: { command: string; waived: boolean }[];
   landed?: Landed[];
   /** Notes in a row, by pair of roles. */
   chatter: Record<string, number>;
-  pause?: { reason: string; by: string; since: number; until?: number };
+  pause?: { reason: string; by: string; since: number; until?: number; window?: string; backOff?: boolean };
+  /** The last pause for a limit with no known reset. */
+  backOff?: { since: number; until: number };
+  /** For each usage window, the reset until which the person has chosen to go on past its threshold. */
+  lifted: Record<string, number>;
   afk?: Afk;
   decided: Decided[];
+  slack: SlackState;
+  /** The escalations that the notify command has taken. */
+  notified: string[];
   /** What the clerk keeps failing at. */
   troubles: { key: string; text: string; story?: string; since: number }[];
   usage: Partial<Record<Role, Usage>>;
@@ -124,7 +136,11 @@ export function initialState(): State {
     permissions: [],
     redChecks: [],
     chatter: {},
+    grants: [],
+    lifted: {},
     decided: [],
+    slack: { threads: {}, posts: [], conversations: [], heard: [] },
+    notified: [],
     troubles: [],
     usage: {},
     counts: { stories: 0, questions: 0, permissions: 0 },

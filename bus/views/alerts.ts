@@ -1,4 +1,5 @@
 import { isRole, TITLES } from '../protocol/address.ts';
+import { stopOf } from '../protocol/away.ts';
 import { allDuties } from '../protocol/duties.ts';
 import { holdOn } from '../protocol/schedule.ts';
 import type { State } from '../protocol/state.ts';
@@ -42,6 +43,23 @@ const unstaffed: Source = (state, sight) => {
   );
 };
 
+const away: Source = ({ afk }, { now }) => {
+  const stopped = stopOf(afk, now);
+  const text = stopped
+    ? `You are away, and no new duty starts: your ${stopped.by} was reached.`
+    : `You are away${until(afk?.until)}.`;
+  return afk && { kind: 'afk', brief: stopped ? 'stopped until /back' : 'away', text, next: 'quintet back' };
+};
+
+const decided: Source = ({ afk, decided: { length } }) =>
+  !afk &&
+  length > 0 && {
+    kind: 'decided',
+    brief: `${length} decided for you`,
+    text: `${counted(length, 'answer was', 'answers were')} taken for you, to ratify or overturn.`,
+    next: 'quintet back',
+  };
+
 /** Every surface shows these, in this order. */
 const SOURCES: Source[] = [
   (_, { hasChecks }) =>
@@ -58,6 +76,8 @@ const SOURCES: Source[] = [
       text: `The team is paused${until(pause.until)}: ${pause.reason}.`,
       next: 'quintet resume',
     },
+  away,
+  decided,
   unstaffed,
   (_, { damaged }) =>
     damaged > 0 && {

@@ -4,7 +4,7 @@ import { bullets } from '../protocol/flow.ts';
 import type { Line } from '../protocol/line.ts';
 import { describeNews } from '../protocol/messages/github-feedback.ts';
 import { type Parking, parking } from '../protocol/records.ts';
-import { paragraphs, short } from './text.ts';
+import { fenced, paragraphs, short } from './text.ts';
 
 /** The payload fields that say what a line is about, the most telling first. */
 const TELLING = [
@@ -57,6 +57,14 @@ export function describeNotice(line: Line): string {
     return `CI fails on the pull request of story ${line.story}, and the developer says that the story is not the cause: ${gist(line)}`;
   const answer = payloadOf(line, 'answer');
   if (answer) return `The ${titleOf(line.from)} answered "${answer.asked}": ${answer.text}`;
+  const decided = payloadOf(line, 'question-decided');
+  if (decided) return `The person is away, so "${decided.asked}" took its recommended answer: ${decided.text}`;
+  const overturned = payloadOf(line, 'decision-overturned');
+  if (overturned)
+    return `The person overturned the answer taken for "${overturned.asked}". Theirs is: ${overturned.text}`;
+  const wish = payloadOf(line, 'work-requested');
+  if (wish)
+    return `Slack user ${wish.user} asks for work:\n${fenced(wish.said ?? '')}\nThe Slacker's summary: ${wish.summary}`;
   if (line.type === 'request') return `The person asks: ${gist(line)}`;
   return `From the ${titleOf(line.from)} (${line.type}${line.story ? `, story ${line.story}` : ''}): ${gist(line)}`;
 }

@@ -31,6 +31,17 @@ function spanEntry({ since, until, reason }: Span, now: number): string[] {
   return [`${timeOfDay(since, now)} ${length}: ${reason}`];
 }
 
+export function describeDecided(decided: Digest['decided']): string | false {
+  return section(
+    'Decided for you',
+    decided.map(({ id, story, text, answer }) => [
+      [id, story, text].filter(Boolean).join(' '),
+      `Took: ${answer}`,
+      `quintet ratify ${id}, or quintet overturn ${id} TEXT`,
+    ]),
+  );
+}
+
 export function describeDigest(digest: Digest): string {
   const { since, now, stopped, spent, ceiling, weathered } = digest;
   const stop = stopped ? ` The team stopped at your ${stopped.by}, at ${timeOfDay(stopped.at, now)}.` : '';
@@ -42,14 +53,7 @@ export function describeDigest(digest: Digest): string {
       digest.ready.map((need) => [...needEntry(need), need.pull]),
     ) || 'Nothing is ready to merge.',
     section('Waiting for you', digest.waiting.map(needEntry)),
-    section(
-      'Decided for you',
-      digest.decided.map(({ id, story, text, answer }) => [
-        [id, story, text].filter(Boolean).join(' '),
-        `Took: ${answer}`,
-        `quintet ratify ${id}, or quintet overturn ${id} TEXT`,
-      ]),
-    ),
+    describeDecided(digest.decided),
     section('Parked', digest.parked.map(needEntry)),
     section(
       'Merged',

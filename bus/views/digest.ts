@@ -60,7 +60,8 @@ function weathered(state: State, line: Line): string[] {
   if (asked?.deferred && !state.permissions.some(({ id }) => id === asked.permission))
     return [`${about}was told to do without ${asked.tool}: ${asked.summary}`];
   const trouble = payloadOf(line, 'trouble-reported');
-  if (trouble?.text && !state.troubles.some(({ key }) => key === trouble.key)) return [`${about}recovered: ${trouble.text}`];
+  if (trouble?.text && !state.troubles.some(({ key }) => key === trouble.key))
+    return [`${about}recovered: ${trouble.text}`];
   const checks = checkResult().array().safeParse(line.payload.checks).data ?? [];
   return checks.filter(({ outcome }) => outcome === 'flaky').map(({ command }) => `${about}flaky check: ${command}`);
 }

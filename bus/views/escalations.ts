@@ -23,7 +23,9 @@ function escalationOf(state: State, need: Need): Escalation[] {
   if (kind === 'permission') return [{ ...about, kind, key: `${kind}:${id}:${since}` }];
   if (kind === 'merge') return [{ ...about, kind, key: `${kind}:${id}:${since}:${commit}`, pull: story?.pull?.url }];
   if (kind !== 'parked' || !story?.parked) return [];
-  return [{ ...about, kind, key: `${kind}:${id}:${since}:${story.announced.at(-1)}`, text: describeParking(story.parked) }];
+  return [
+    { ...about, kind, key: `${kind}:${id}:${since}:${story.announced.at(-1)}`, text: describeParking(story.parked) },
+  ];
 }
 
 /** The digest's `text` is only its headline, since the rest must be read from the log. */
@@ -34,5 +36,8 @@ export function escalationsOf(state: State): Escalation[] {
     text: `The team has stopped at your ${by}.`,
     next: 'quintet back',
   });
-  return [...needsYou(state).flatMap((need) => escalationOf(state, need)), ...(stopped ? [digest(stopped.at, stopped.by)] : [])];
+  return [
+    ...needsYou(state).flatMap((need) => escalationOf(state, need)),
+    ...(stopped ? [digest(stopped.at, stopped.by)] : []),
+  ];
 }

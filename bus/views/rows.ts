@@ -9,7 +9,8 @@ import { gist, parkingOf } from './describe.ts';
 import { cell, clock, fit, type Row, type Tone, toned } from './layout.ts';
 import { short } from './text.ts';
 
-const BOOKKEEPING = /^(agent-|clerk-|usage-|seen$|permission-closed$|story-tidied$)/;
+const BOOKKEEPING =
+  /^(agent-|clerk-|usage-|seen$|notify-|slack-(?!message$|reply$|heard$)|permission-closed$|story-tidied$)/;
 const SETBACK = /(changes-requested|-failed|-found|-refused|-missed|-denied|-parked|-cancelled|trouble-reported)$/;
 const ADVANCE = /(-approved|-verified|-merged|^pr-created|^pr-updated)$/;
 
@@ -28,6 +29,7 @@ export function toneOf(line: Line): Tone | undefined {
 
 const SUMMARIES: Record<string, (line: Line) => string | undefined> = {
   'duty-claimed': ({ payload: { kind } }) => `to ${lookUp(DUTIES, String(kind))?.task ?? 'read its notices'}`,
+  'question-decided': ({ payload }) => `${payload.question}, for the person: ${payload.text}`,
   'agent-joined': ({ from }) => from,
   'agent-left': ({ payload }) => `${payload.agent} ${payload.reason}`,
   note: (line) => `to ${line.to === '*' ? 'everyone' : `the ${titleOf(line.to)}`}: ${gist(line)}`,

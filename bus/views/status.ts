@@ -53,6 +53,9 @@ export interface Status {
   }[];
   permissions: State['permissions'];
   pause?: State['pause'];
+  afk?: State['afk'];
+  /** Answers taken for the person, until they ratify or overturn them. */
+  decided: State['decided'];
   /** How many notices the person has not seen; `needsYou` holds the latest. */
   unseen: number;
   damaged: number;
@@ -93,6 +96,8 @@ export function statusOf(state: State, sight: Sight = BLIND): Status {
     }),
     permissions: state.permissions,
     pause: state.pause,
+    afk: state.afk,
+    decided: state.decided,
     unseen: state.notices.human?.length ?? 0,
     damaged: sight.damaged,
     spend: spendOf(totalUsage(Object.values(state.usage))),

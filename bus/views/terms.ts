@@ -14,20 +14,25 @@ function storyTerms(state: State, afk: Afk): string[] {
   const all = openStories(state);
   const stories = all.filter(({ backlog }) => !backlog);
   const needYou = (story: Story): boolean =>
-    story.parked !== undefined || state.questions.some((each) => each.stories.includes(story.id) && (afk.hold || !each.reversible));
+    story.parked !== undefined ||
+    state.questions.some((each) => each.stories.includes(story.id) && (afk.hold || !each.reversible));
   const stuck = stories.filter(needYou).map(({ id }) => id);
   const behind = stories.filter((story) => waitsForMerge(state, story)).length;
   const share = `${behind} of ${counted(stories.length, 'story', 'stories')}`;
   const backlog = `the backlog (${counted(all.length - stories.length, 'story', 'stories')})`;
   return [
-    stories.length === 0 ? 'No story is under way.' : 'Stories go as far as a pull request. Nothing merges without you.',
+    stories.length === 0
+      ? 'No story is under way.'
+      : 'Stories go as far as a pull request. Nothing merges without you.',
     behind > 0 &&
       (afk.stack
         ? `${share} will build on verified parents, ahead of your merge.`
         : `${share} would wait for your merge. Add --stack to build on verified parents meanwhile.`),
     stuck.length > 0 && `Waiting for you already, and so going nowhere: ${stuck.join(', ')}. See \`quintet status\`.`,
     all.length > stories.length &&
-      (afk.backlog ? `The Manager may pull from ${backlog}.` : `The Manager leaves ${backlog} alone. Add --backlog to open it.`),
+      (afk.backlog
+        ? `The Manager may pull from ${backlog}.`
+        : `The Manager leaves ${backlog} alone. Add --backlog to open it.`),
   ].flatMap((text) => text || []);
 }
 

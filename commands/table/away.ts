@@ -38,4 +38,11 @@ export const AWAY_COMMANDS: Command[] = [
     person: true,
     load: async () => (await acts()).overturn,
   },
+  {
+    usage: 'slack setup',
+    help: 'Print the Slack app’s manifest, and check the tokens, the scopes and the channel.',
+    example: 'quintet slack setup',
+    options: { '--manifest': 'print only the manifest' },
+    load: async () => (await import('../slack.ts')).setup,
+  },
 ];

@@ -18,7 +18,11 @@ function backlogToOffer(state: State): string[] {
 
 /** Keeps the terms of an absence: its deadline, its grace for questions, and its backlog. */
 export function keepTerms({ team, send }: Desk): () => Task[] {
-  const task = (key: string, draft: Parameters<Desk['send']>[0]): Task => ({ key, queue: 'away', run: () => send(draft) });
+  const task = (key: string, draft: Parameters<Desk['send']>[0]): Task => ({
+    key,
+    queue: 'away',
+    run: () => send(draft),
+  });
   return () => {
     const { state } = team.bus;
     const { afk } = state;
@@ -27,7 +31,8 @@ export function keepTerms({ team, send }: Desk): () => Task[] {
     const tasks = state.questions
       .filter((question) => (decidedAt(state, question) ?? Number.POSITIVE_INFINITY) <= now)
       .map(({ id }) => task(`decide:${id}`, { type: 'question-decided', payload: { question: id } }));
-    if (!afk.stopped && stopOf(afk, now)) return [...tasks, task(`expire:${afk.until}`, { type: 'afk-expired', payload: {} })];
+    if (!afk.stopped && stopOf(afk, now))
+      return [...tasks, task(`expire:${afk.until}`, { type: 'afk-expired', payload: {} })];
     const stories = tasks.length > 0 ? [] : backlogToOffer(state);
     if (stories.length === 0) return tasks;
     const text = `The workers are idle, and the person, who is away, lets you pull from the backlog. Release the most valuable story that is ready to build (story-released), or none. In the backlog: ${stories.join(', ')}.`;
@@ -38,7 +43,7 @@ export function keepTerms({ team, send }: Desk): () => Task[] {
 /** Takes a sleep off the stories' time. It shares a queue with the deadlines and is listed first, so none is parked for it. */
 export function noticeSleep({ team, send, once }: Desk): () => Task[] {
   const sleeps: { since: number; until: number; stories: string[] }[] = [];
-  let last = { since: team.now(), stories: new Array<string>() };
+  let last = { since: team.now(), stories: [] as string[] };
   return () => {
     if (once) return [];
     const now = team.now();

@@ -1,6 +1,10 @@
+import { keepAwake } from '../awake.ts';
 import { watchGitHub } from '../github/watch.ts';
+import { listenToSlack, syncSlack } from '../slack/clerk.ts';
+import { keepTerms, noticeSleep } from './away.ts';
 import type { Chore, Service } from './chore.ts';
 import { keepFiles } from './files.ts';
+import { notifyPerson } from './notify.ts';
 import { handlePulls, noticeHandMerges, tidyUp } from './pulls.ts';
 import { restackChildren } from './restack.ts';
 import { watchSprints } from './sprints.ts';
@@ -8,7 +12,9 @@ import { watchAgents, watchDeadlines } from './watch.ts';
 
 export const CHORES: Chore[] = [
   watchAgents,
+  noticeSleep,
   watchDeadlines,
+  keepTerms,
   restackChildren,
   handlePulls,
   watchGitHub,
@@ -16,6 +22,8 @@ export const CHORES: Chore[] = [
   noticeHandMerges,
   tidyUp,
   keepFiles,
+  notifyPerson,
+  syncSlack,
 ];
 
-export const SERVICES: Service[] = [];
+export const SERVICES: Service[] = [keepAwake, listenToSlack];

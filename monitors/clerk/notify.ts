@@ -11,7 +11,10 @@ export function notifyPerson({ team, send, signal }: Desk): () => Task[] {
   const unsent = () => escalationsOf(bus.state).filter(({ key }) => !bus.state.notified.includes(key));
 
   async function run(): Promise<void> {
-    const [{ runLogged }, { inFull }] = await Promise.all([import('../../workspace/logged.ts'), import('../../roles/digest.ts')]);
+    const [{ runLogged }, { inFull }] = await Promise.all([
+      import('../../workspace/logged.ts'),
+      import('../../roles/digest.ts'),
+    ]);
     const command = project.config.notify;
     if (!command) return;
     let failure: string | undefined;

@@ -2,6 +2,7 @@ import { examineGitHub } from '../github/doctor.ts';
 import type { Examination } from './finding.ts';
 import { examineClaudeCode, examineGit, examineNode, examineVersions } from './programs.ts';
 import { examineBus, examineChecks, examineConfig, examineLeases, examineTroubles } from './project.ts';
+import { examineSlack } from './slack.ts';
 import { examineWorktrees } from './worktrees.ts';
 
 /** Everything that `quintet doctor` looks at, by the heading that it prints. */
@@ -16,5 +17,6 @@ export const EXAMINATIONS: Record<string, Examination> = {
   leases: examineLeases,
   worktrees: examineWorktrees,
   GitHub: examineGitHub,
+  Slack: examineSlack,
   clerk: examineTroubles,
 };

@@ -23,7 +23,12 @@ export interface Said extends SlackPlace {
 }
 
 /** Does as the person what `text` asks of a post. `sure` is false for a reply that may be mere talk. */
-async function settle(team: Team, post: SlackPost, text: string, sure: (decidedAt: number) => boolean): Promise<unknown> {
+async function settle(
+  team: Team,
+  post: SlackPost,
+  text: string,
+  sure: (decidedAt: number) => boolean,
+): Promise<unknown> {
   const { id, kind, story } = post;
   const { shown, commit, choices, decidedAt } = standingOf(team.bus.state, post);
   const as = (type: string, payload: object): Promise<unknown> => act(team, { from: 'human', type, story, payload });
@@ -41,7 +46,8 @@ async function settle(team: Team, post: SlackPost, text: string, sure: (decidedA
   if (kind === 'question') return answerAsPerson(team, id, text);
   if (kind === 'digest') return team.bus.send({ from: 'human', type: 'afk-ended', payload: {} });
   if (!WORDS[kind]?.test(text)) throw new BadInput(`Answer ${id} with "allow" or "deny".`);
-  if (kind === 'permission') return as('permission-answered', { permission: id, allow: /^allow/i.test(text), reason: rest });
+  if (kind === 'permission')
+    return as('permission-answered', { permission: id, allow: /^allow/i.test(text), reason: rest });
   return kind === 'merge' ? as('merge-approved', { commit }) : as('story-resumed', { note: rest });
 }
 
@@ -70,8 +76,13 @@ export async function press(link: Link, place: SlackPlace, user: string, key: st
  * The posts that a reply can be meant for. It depends only on its text and on what Slack showed when it was written,
  * so a reply that comes again after a crash finds the matter that it settled, and no other.
  */
-function meantFor(all: readonly SlackPost[], { channel, thread, ts, text }: Said): { posts: SlackPost[]; text: string } {
-  const above = all.filter((post) => post.channel === channel && (post.thread ?? post.ts) === thread && Number(post.ts) < Number(ts));
+function meantFor(
+  all: readonly SlackPost[],
+  { channel, thread, ts, text }: Said,
+): { posts: SlackPost[]; text: string } {
+  const above = all.filter(
+    (post) => post.channel === channel && (post.thread ?? post.ts) === thread && Number(post.ts) < Number(ts),
+  );
   const [, id, rest = ''] = /^([qp]\d+)[:,]?\s+(.+)/is.exec(text) ?? [];
   const named = above.filter((post) => post.id === id?.toLowerCase());
   if (id !== undefined) return { posts: named, text: rest };

@@ -1,4 +1,10 @@
-import { LogLevel, WebAPIPlatformError, WebAPIRateLimitedError, WebClient, type WebClientOptions } from '@slack/web-api';
+import {
+  LogLevel,
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+  WebClient,
+  type WebClientOptions,
+} from '@slack/web-api';
 import * as z from 'zod';
 import { Fault, messageOf } from '../../bus/protocol/errors.ts';
 import { rest } from '../waiting.ts';
@@ -19,7 +25,14 @@ export const slackMessage = z.object({
   text: z.string().default(''),
   blocks: z.array(z.object({ block_id: z.string().optional() })).default([]),
   files: z
-    .array(z.object({ id: z.string(), name: z.string().nullish(), size: z.number().optional(), url_private: z.string().optional() }))
+    .array(
+      z.object({
+        id: z.string(),
+        name: z.string().nullish(),
+        size: z.number().optional(),
+        url_private: z.string().optional(),
+      }),
+    )
     .default([]),
 });
 export type SlackMessage = z.output<typeof slackMessage>;
@@ -49,7 +62,8 @@ export function ignoring(...codes: string[]): (error: unknown) => undefined {
 
 export function tokenOf(kind: keyof typeof TOKENS): string {
   const token = process.env[TOKENS[kind]]?.trim();
-  if (!token) throw new Fault(`${TOKENS[kind]} is not set where the team runs. \`quintet slack setup\` says where to get it.`);
+  if (!token)
+    throw new Fault(`${TOKENS[kind]} is not set where the team runs. \`quintet slack setup\` says where to get it.`);
   return token;
 }
 
@@ -66,7 +80,8 @@ export function clientOptions(signal: AbortSignal): WebClientOptions {
     slackApiUrl: process.env.SLACK_API_URL || undefined,
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
-    fetch: (url, init) => fetch(url, { ...init, signal: AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]) }),
+    fetch: (url, init) =>
+      fetch(url, { ...init, signal: AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]) }),
   };
 }
 
@@ -98,7 +113,8 @@ export class SlackApi {
       } catch (error) {
         if (!(error instanceof WebAPIRateLimitedError)) throw explain(method, error);
         this.#notBefore.set(method, performance.now() + error.retryAfter * 1000);
-        if (tries === TRIES_WHEN_LIMITED) throw new Fault(`Slack keeps rate-limiting ${method}. It is tried again later.`);
+        if (tries === TRIES_WHEN_LIMITED)
+          throw new Fault(`Slack keeps rate-limiting ${method}. It is tried again later.`);
       }
     }
   }
@@ -118,7 +134,9 @@ export class SlackApi {
     const found: SlackMessage[] = [];
     let cursor: string | undefined;
     do {
-      const result = await this.call(method, { channel, ...where, limit: 200, cursor }).catch(ignoring('thread_not_found'));
+      const result = await this.call(method, { channel, ...where, limit: 200, cursor }).catch(
+        ignoring('thread_not_found'),
+      );
       const { messages, response_metadata: more } = page.parse(result ?? { messages: [] });
       found.push(...messages);
       cursor = more?.next_cursor;

@@ -22,7 +22,8 @@ export async function saveAttachment(link: Link, file: SlackMessage['files'][num
     redirect: 'manual',
     signal: AbortSignal.any([link.signal, AbortSignal.timeout(TIME_LIMIT_MS)]),
   });
-  if (response.status === 429 || response.status >= 500) throw new Error(`an attachment gave status ${response.status}`);
+  if (response.status === 429 || response.status >= 500)
+    throw new Error(`an attachment gave status ${response.status}`);
   if (!response.ok) return `${name} was not fetched: Slack answered ${response.status}.`;
   const path = link.team.project.runPath('slack', name);
   await writeFile(path, Buffer.from(await response.arrayBuffer()));

@@ -61,7 +61,9 @@ const STORY_OUTCOMES: Record<string, (line: Line) => string> = {
 function outcomeIn(post: SlackPost, line: Line): string | undefined {
   if (post.kind === 'digest') return line.type === 'afk-ended' ? 'Welcome back.' : undefined;
   if (line.payload.question === post.id && line.type !== 'question-escalated') {
-    const verb = { answer: 'Answered', 'decision-ratified': 'Ratified', 'decision-overturned': 'Overturned' }[line.type];
+    const verb = { answer: 'Answered', 'decision-ratified': 'Ratified', 'decision-overturned': 'Overturned' }[
+      line.type
+    ];
     return verb && `${verb}: ${gist(line)}`;
   }
   const permission = payloadOf(line, 'permission-answered');

@@ -30,7 +30,8 @@ export function syncSlack(desk: Desk): () => Task[] {
   const { team } = desk;
   return () => {
     const { channel } = team.project.config.slack;
-    const due = channel && (bridges.get(desk.send)?.isBehind !== false || Object.values(arrearsOf(team)).flat().length > 0);
+    const due =
+      channel && (bridges.get(desk.send)?.isBehind !== false || Object.values(arrearsOf(team)).flat().length > 0);
     const run = async (): Promise<unknown> => channel && (await bridgeOf(desk)).sync(channel);
     return due || isTroubled(desk, SYNC) ? [{ key: SYNC, queue: SYNC, run }] : [];
   };
@@ -52,7 +53,10 @@ export async function listenToSlack(desk: Desk): Promise<void> {
     } catch (error) {
       failures += 1;
       if (failures >= FAILURES_TO_REPORT && !signal.aborted && !isTroubled(desk, SOCKET))
-        await send({ type: 'trouble-reported', payload: { key: SOCKET, text: `Answers from Slack are not arriving. ${messageOf(error)}` } });
+        await send({
+          type: 'trouble-reported',
+          payload: { key: SOCKET, text: `Answers from Slack are not arriving. ${messageOf(error)}` },
+        });
     }
     await rest(configured ? backOff(failures) : CONFIG_CHECK_MS, signal);
   }

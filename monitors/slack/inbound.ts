@@ -33,7 +33,9 @@ function isAllowed({ team }: Link, user: string | undefined): user is string {
 }
 
 function storyAt({ team }: Link, { channel, thread }: Said): string | undefined {
-  return Object.entries(team.bus.state.slack.threads).find(([, each]) => each.channel === channel && each.ts === thread)?.[0];
+  return Object.entries(team.bus.state.slack.threads).find(
+    ([, each]) => each.channel === channel && each.ts === thread,
+  )?.[0];
 }
 
 /** Gives the Slacker a message, with what it and the allowed users said earlier in the thread, and their files. */
@@ -44,12 +46,16 @@ async function converse(link: Link, said: Said, message: SlackMessage): Promise<
   const before = (thread ?? [])
     .filter(({ ts, user }) => Number(ts) < Number(said.ts) && (user === self || isAllowed(link, user)))
     .slice(-EARLIER_SHOWN);
-  const earlier = before.map(({ user = '', text }) => ({ user: user === self ? 'The team' : user, text: clip(unescaped(text), 2000) }));
+  const earlier = before.map(({ user = '', text }) => ({
+    user: user === self ? 'The team' : user,
+    text: clip(unescaped(text), 2000),
+  }));
   const files = [...before, message].flatMap((each) => each.files).slice(-MOST_ATTACHMENTS);
   const attachments = await Promise.all(files.map((file) => saveAttachment(link, file)));
   await send({ type: 'slack-message', story: storyAt(link, said), payload: { ...said, earlier, attachments } });
   const hold = teamHold(team.bus.state);
-  if (hold) await whisper(link, said, said.user, `I have this, but the team waits for ${hold.what}. I will answer then.`);
+  if (hold)
+    await whisper(link, said, said.user, `I have this, but the team waits for ${hold.what}. I will answer then.`);
 }
 
 async function hear(link: Link, channel: string, message: SlackMessage, live: boolean): Promise<void> {
@@ -61,7 +67,8 @@ async function hear(link: Link, channel: string, message: SlackMessage, live: bo
   const said = { channel, ts, thread: root === ts ? undefined : root, user, text };
   if (channel.startsWith('D') || message.text.includes(mention)) return converse(link, said, message);
   if (!said.thread || !text || (await reply(link, said))) return;
-  if (live && storyAt(link, said)) await whisper(link, said, user, 'Nothing here waits for that reply. Mention me to talk.');
+  if (live && storyAt(link, said))
+    await whisper(link, said, user, 'Nothing here waits for that reply. Mention me to talk.');
 }
 
 /** Deals with one event from the socket. Anything but a message or one of Quintet's buttons is let be. */
@@ -73,7 +80,8 @@ export async function receive(link: Link, body: unknown): Promise<void> {
   if (!pressed) return;
   const { user, channel, message, actions } = pressed;
   const place = { channel: channel.id, ts: message.ts, thread: message.thread_ts };
-  if (!isAllowed(link, user.id)) return whisper(link, place, user.id, 'You are not on this team’s allow-list, so nothing was done.');
+  if (!isAllowed(link, user.id))
+    return whisper(link, place, user.id, 'You are not on this team’s allow-list, so nothing was done.');
   await press(link, place, user.id, actions[0].value, Number(actions[0].action_id.slice('choice-'.length)));
 }
 
@@ -90,7 +98,11 @@ async function unreadIn({ api, team }: Link, channel: string, readTo: number): P
 }
 
 /** Slack does not replay what a closed socket missed, so this reads the channel and the allowed users' direct messages. */
-export async function catchUp(link: Link, channel: string, inTurn: (work: () => Promise<void>) => Promise<void>): Promise<void> {
+export async function catchUp(
+  link: Link,
+  channel: string,
+  inTurn: (work: () => Promise<void>) => Promise<void>,
+): Promise<void> {
   const { api, team, send } = link;
   const upTo = Math.floor(team.now() / 1000) - SKEW;
   const { readTo } = team.bus.state.slack;
@@ -100,7 +112,8 @@ export async function catchUp(link: Link, channel: string, inTurn: (work: () => 
     if (opened) channels.push(z.object({ channel: z.object({ id: z.string() }) }).parse(opened).channel.id);
   }
   for (const each of channels) {
-    for (const message of await unreadIn(link, each, readTo ?? upTo)) await inTurn(() => hear(link, each, message, false));
+    for (const message of await unreadIn(link, each, readTo ?? upTo))
+      await inTurn(() => hear(link, each, message, false));
   }
   if (upTo - (readTo ?? 0) > RECORD_EVERY) await send({ type: 'slack-read', payload: { upTo } });
 }

@@ -32,7 +32,7 @@ export function sections(text: string, code = false): Block[] {
   const whole = clip(text, MESSAGE_CHARACTERS, '`quintet status` has the rest');
   const safe = escaped(code ? whole.replace(/`(?=``)/g, '`\u200b') : whole);
   const parts = [''];
-  for (const piece of safe.match(/&\w+;|[^]/gu) ?? []) {
+  for (const piece of safe.match(/&\w+;|./gsu) ?? []) {
     if ((parts.at(-1)?.length ?? 0) + piece.length > SECTION_CHARACTERS) parts.push('');
     parts[parts.length - 1] += piece;
   }

@@ -27,7 +27,13 @@ async function postOnce({ api }: Link, { channel, thread, key, since, summary, b
   const self = await api.self();
   const there = await api.messages(channel, thread ? { thread } : { oldest: since / 1000 - SKEW });
   const earlier = there.find((each) => each.user === self && each.blocks[0]?.block_id === markerOf(key));
-  const fields = { channel, thread_ts: thread, unfurl_links: false, unfurl_media: false, ...messageFields(key, summary, blocks) };
+  const fields = {
+    channel,
+    thread_ts: thread,
+    unfurl_links: false,
+    unfurl_media: false,
+    ...messageFields(key, summary, blocks),
+  };
   const { ts } = earlier ?? z.object({ ts: z.string() }).parse(await api.call('chat.postMessage', fields));
   return { channel, ts, thread };
 }
@@ -38,7 +44,13 @@ async function threadOf(link: Link, channel: string, story: string): Promise<str
   if (known?.channel === channel) return known.ts;
   const { title, createdAt: since } = findStory(state, story);
   const blocks = [section(`*Story ${story}* ${escaped(title)}`)];
-  const place = await postOnce(link, { channel, key: `story:${story}:${since}`, since, summary: `Story ${story}: ${title}`, blocks });
+  const place = await postOnce(link, {
+    channel,
+    key: `story:${story}:${since}`,
+    since,
+    summary: `Story ${story}: ${title}`,
+    blocks,
+  });
   await link.send({ type: 'slack-thread-opened', story, payload: place });
   return place.ts;
 }
@@ -51,7 +63,14 @@ export async function postEscalation(link: Link, channel: string, escalation: Es
   const card = { key, kind, id, text: textOf(await inFull(team, escalation)).slice(0, 20_000) };
   const thread = story && (await threadOf(link, channel, story));
   const blocks = openCard(card, standing, team.project.config.slack.allow);
-  const place = await postOnce(link, { channel, thread, key, since, summary: `${headingOf(card)}: ${card.text}`, blocks });
+  const place = await postOnce(link, {
+    channel,
+    thread,
+    key,
+    since,
+    summary: `${headingOf(card)}: ${card.text}`,
+    blocks,
+  });
   await link.send({ type: 'slack-posted', story, payload: { ...card, ...place, after } });
 }
 
@@ -62,7 +81,9 @@ export async function updatePost({ team: { bus }, api, send }: Link, post: Slack
   const blocks = standing.shown === 'open' ? openCard(post, standing, []) : laterCard(post, standing, lines);
   await api
     .call('chat.update', { channel, ts, ...messageFields(key, headingOf(post), blocks) })
-    .catch(ignoring('message_not_found', 'cant_update_message', 'edit_window_closed', 'channel_not_found', 'is_archived'));
+    .catch(
+      ignoring('message_not_found', 'cant_update_message', 'edit_window_closed', 'channel_not_found', 'is_archived'),
+    );
   await send({ type: 'slack-updated', story: post.story, payload: { key, shown: standing.shown } });
 }
 
@@ -83,6 +104,13 @@ export async function postReply(link: Link, { id, channel, ts, thread = ts, answ
 }
 
 /** Tells one user something that is not worth keeping, nor trying twice. */
-export async function whisper({ api }: Link, { channel, thread }: SlackPlace, user: string, text: string): Promise<void> {
-  await api.call('chat.postEphemeral', { channel, thread_ts: thread, user, text: escaped(text), parse: 'none' }).catch(() => {});
+export async function whisper(
+  { api }: Link,
+  { channel, thread }: SlackPlace,
+  user: string,
+  text: string,
+): Promise<void> {
+  await api
+    .call('chat.postEphemeral', { channel, thread_ts: thread, user, text: escaped(text), parse: 'none' })
+    .catch(() => {});
 }

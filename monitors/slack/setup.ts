@@ -49,7 +49,10 @@ function failure(what: string, fix: string): (error: unknown) => Finding[] {
   ];
 }
 
-function withToken(kind: keyof typeof TOKENS, check: (api: SlackApi) => Promise<Finding[]>): Promise<Finding[]> | Finding[] {
+function withToken(
+  kind: keyof typeof TOKENS,
+  check: (api: SlackApi) => Promise<Finding[]>,
+): Promise<Finding[]> | Finding[] {
   const token = process.env[TOKENS[kind]]?.trim();
   if (!token) return [problem(`${TOKENS[kind]} is not set.`, WHERE[kind])];
   return check(new SlackApi(token, AbortSignal.timeout(CHECK_WITHIN_MS))).catch(failure(TOKENS[kind], WHERE[kind]));
@@ -67,7 +70,10 @@ async function checkBot(api: SlackApi, channel: string | undefined): Promise<Fin
   return [
     ok(`The bot token works, in the workspace ${team}.`),
     missing.length > 0
-      ? problem(`The bot lacks these scopes: ${missing.join(', ')}.`, 'Add them under OAuth & Permissions, and reinstall the app.')
+      ? problem(
+          `The bot lacks these scopes: ${missing.join(', ')}.`,
+          'Add them under OAuth & Permissions, and reinstall the app.',
+        )
       : ok('The bot has every scope that it needs.'),
     ...readable,
   ];
@@ -77,8 +83,17 @@ async function checkBot(api: SlackApi, channel: string | undefined): Promise<Fin
 export async function checkSlack({ channel, allow }: Config['slack']): Promise<Finding[]> {
   return [
     ...(await withToken('bot', (api) => checkBot(api, channel))),
-    ...(await withToken('app', (api) => api.call('apps.connections.open').then(() => [ok('The app-level token works.')]))),
-    ...(channel ? [] : [problem('No channel is configured.', 'Set slack.channel in implementations/quintet.json to the channel’s id.')]),
+    ...(await withToken('app', (api) =>
+      api.call('apps.connections.open').then(() => [ok('The app-level token works.')]),
+    )),
+    ...(channel
+      ? []
+      : [
+          problem(
+            'No channel is configured.',
+            'Set slack.channel in implementations/quintet.json to the channel’s id.',
+          ),
+        ]),
     allow.length > 0
       ? ok(`These may answer as you: ${allow.join(', ')}.`)
       : warning('The allow-list is empty, so nobody can answer from Slack.', 'Add your member id to slack.allow.'),

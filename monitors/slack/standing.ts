@@ -27,7 +27,11 @@ export function standingOf(state: State, { key, kind, id }: Pick<SlackPost, 'key
   if (open && open.kind !== 'question') return { shown: 'open', choices: CHOICES[open.kind], commit: open.commit };
   const asked = open && state.questions.find((question) => question.id === id);
   // What the process itself recommends can be advice, and not an answer.
-  if (asked) return { shown: 'open', choices: asked.kind === 'asked' ? answersTo(asked.recommended, asked.options) : asked.options };
+  if (asked)
+    return {
+      shown: 'open',
+      choices: asked.kind === 'asked' ? answersTo(asked.recommended, asked.options) : asked.options,
+    };
   const decided = state.decided.find((each) => questionKey(each) === key);
   if (decided) return { shown: 'decided', choices: answersTo(decided.answer, decided.options), decidedAt: decided.at };
   return { shown: kind === 'merge' && lookUp(state.stories, id)?.consent ? 'merging' : 'settled', choices: [] };

@@ -7,6 +7,7 @@ import type { Team } from '../team.ts';
 import { changeSection } from './change.ts';
 import { instructionSection } from './instructions.ts';
 import { rulesSection } from './rules.ts';
+import { slackSection } from './slack.ts';
 import { retroSection, sprintSection } from './sprint.ts';
 import { feedbackSection, notesSection, planSection, storySection } from './story.ts';
 import { noticesSection, questionSection, reminderSection, teamSection } from './team.ts';
@@ -45,6 +46,7 @@ const SECTIONS: Section[] = [
   feedbackSection,
   changeSection,
   teamSection,
+  slackSection,
   noticesSection,
   reminderSection,
 ];

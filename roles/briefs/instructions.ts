@@ -15,11 +15,12 @@ const TASKS: Partial<Record<DutyKind, string>> = {
     'This is the retro. In a few sentences, say what your role should keep doing or do differently, and which story shows it.',
   retro:
     'Write the retro from what is below. Propose a rule only where it would have spared a setback, and aim it narrowly: `{name, brief, why, targets: {roles, duties, paths}}`.',
+  converse: 'Answer the Slack message below.',
   question: 'A role has asked the question below. Answer it, or escalate it to the person.',
 };
 
 function answers({ duty, story, role }: BriefContext): string[] {
-  if (!duty) return role === 'manager' ? ['story-created', 'story-revised', 'story-cancelled'] : [];
+  if (!duty) return role === 'manager' ? ['story-created', 'story-revised', 'story-cancelled', 'story-released'] : [];
   if (duty.kind === 'question') return ['answer', 'question-escalated'];
   const offered = toolsOf(role).map(([type]) => type);
   return answersTo(duty.kind).filter(
@@ -41,7 +42,13 @@ function usage(type: string, agent: string): string {
     return field.safeParse(undefined).success ? { optional: name } : { required: `"${name}":${shown}` };
   });
   const optional = fields.flatMap((field) => field.optional ?? []).join(', ');
-  const flags = { note: ' --to WHO', 'story-revised': ' --story ID', 'story-cancelled': ' --story ID' }[type] ?? '';
+  const flags =
+    {
+      note: ' --to WHO',
+      'story-revised': ' --story ID',
+      'story-cancelled': ' --story ID',
+      'story-released': ' --story ID',
+    }[type] ?? '';
   const command = `quintet send ${type} --as ${agent}${flags} --payload '{${fields.flatMap((field) => field.required ?? []).join(',')}}'`;
   return `- \`${command}\` ${message.help}${optional && ` Optional: ${optional}.`}`;
 }

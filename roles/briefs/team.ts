@@ -21,7 +21,7 @@ export function questionSection({ team, duty }: BriefContext): string | undefine
 
 /** The open stories, for a role that speaks for the whole team. */
 export function teamSection({ team, role }: BriefContext): string | undefined {
-  if (role !== 'manager' && role !== 'slacker') return undefined;
+  if (role !== 'manager') return undefined;
   const { state } = team.bus;
   const stories = openStories(state).slice(-STORIES_SHOWN);
   if (stories.length === 0) return undefined;

@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { pauseNearLimit, type WindowUse } from '../limits.ts';
 import type { Team } from '../team.ts';
 import { readJsonLine, tokenCounts } from './usage.ts';
 
@@ -47,6 +48,11 @@ export class Meter {
       each && each.used_percentage >= 99 ? each.resets_at : [],
     );
     this.resetsAt = spent.length > 0 ? Math.max(...spent) : undefined;
+    const use = (name: WindowUse['window'], figures: z.output<typeof window>): WindowUse[] =>
+      figures ? [{ window: name, percent: figures.used_percentage, resetsAt: figures.resets_at * 1000 }] : [];
+    const uses = [...use('fiveHour', limits?.five_hour), ...use('weekly', limits?.seven_day)];
+    // A bus that cannot be written stops the monitor, which says why.
+    pauseNearLimit(this.#team, this.#agent, uses).catch(() => {});
     if (cost) {
       this.#unrecorded = (this.#unrecorded ?? 0) + Math.max(0, cost.total_cost_usd - (this.#costs.get(session) ?? 0));
       this.#costs.set(session, cost.total_cost_usd);

@@ -7,6 +7,8 @@ import type { HookEvent } from './events.ts';
 export type Decision = { behavior: 'allow' } | { behavior: 'deny'; message: string };
 
 const SUMMARY_CHARACTERS = 10_000;
+const AWAY =
+  'The person is away, so this is not allowed now; they will see that you asked. Find another way that needs no permission. If there is none, send a question that is not reversible, and end your turn.';
 
 function summaryOf({ tool_input: input }: HookEvent): string {
   const telling = input.command ?? input.file_path ?? input.url;
@@ -26,9 +28,12 @@ export async function askPerson(
     type: 'permission-requested',
     payload: { tool: event.tool_name, summary },
   });
+  if (asked.payload.granted) return { behavior: 'allow' };
   const permission = String(asked.payload.permission);
   const waits = (): boolean => bus.state.permissions.some(({ id }) => id === permission);
-  await bus.until(() => !waits(), closed);
+  const deferred = (): boolean => bus.state.permissions.some((each) => each.id === permission && each.deferred);
+  await bus.until(() => !waits() || deferred(), closed);
+  if (deferred()) return { behavior: 'deny', message: AWAY };
   // It may be answered in this very moment, and then there is nothing left to close.
   if (waits()) await bus.send({ from: agent, type: 'permission-closed', payload: { permission } }).catch(() => {});
   const [line] = await bus.history(

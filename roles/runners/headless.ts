@@ -11,6 +11,7 @@ import { apiFailure } from '../claude/limits.ts';
 import { serve } from '../claude/server.ts';
 import { ToolCalls } from '../claude/tool-calls.ts';
 import { readJsonLine, tokenCounts } from '../claude/usage.ts';
+import { pauseNearLimit, type WindowUse } from '../limits.ts';
 import type { Team } from '../team.ts';
 import type { Outcome, Turn } from '../turn.ts';
 import type { Runner } from './runner.ts';
@@ -30,11 +31,21 @@ const resultLine = z.object({
 });
 const limitLine = z.object({
   type: z.literal('rate_limit_event'),
-  rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
+  rate_limit_info: z.object({
+    status: z.string(),
+    resetsAt: z.number().optional(),
+    rateLimitType: z.string().optional(),
+    utilization: z.number().optional(),
+  }),
 });
 const streamLine = z.discriminatedUnion('type', [resultLine, limitLine]);
 
-async function outcomeOf(claude: Group): Promise<Outcome> {
+function useOf({ rateLimitType, utilization, resetsAt }: z.output<typeof limitLine>['rate_limit_info']): WindowUse[] {
+  const window = rateLimitType === 'five_hour' ? 'fiveHour' : rateLimitType === 'seven_day' && 'weekly';
+  return window && utilization && resetsAt ? [{ window, percent: utilization * 100, resetsAt: resetsAt * 1000 }] : [];
+}
+
+async function outcomeOf(claude: Group, uses: WindowUse[]): Promise<Outcome> {
   let result: z.output<typeof resultLine> | undefined;
   let resetsAt: number | undefined;
   let complaint = '';
@@ -42,6 +53,7 @@ async function outcomeOf(claude: Group): Promise<Outcome> {
     const line = readJsonLine(streamLine, text);
     if (line?.type === 'result') result = line;
     else if (line?.rate_limit_info.status === 'rejected') resetsAt = line.rate_limit_info.resetsAt;
+    else if (line) uses.push(...useOf(line.rate_limit_info));
     else if (!text.startsWith('{')) complaint = `${complaint}\n${text}`.slice(-1000);
   });
   const { exitCode, signal } = await claude;
@@ -95,7 +107,10 @@ async function play(team: Team, turn: Turn, signal: AbortSignal): Promise<Outcom
       input: turn.brief,
       signal: stop,
     });
-    return await outcomeOf(claude).finally(cleanUp);
+    const uses: WindowUse[] = [];
+    const outcome = await outcomeOf(claude, uses).finally(cleanUp);
+    await pauseNearLimit(team, turn.agent, uses);
+    return outcome;
   } finally {
     server.close();
   }

@@ -39,6 +39,8 @@ export function environmentFor(home: string, quintetBin: string): Record<string,
   const quintet = `"${process.execPath}" "${quintetBin}"`;
   program('quintet', `exec ${quintet} "$@"`, `${quintet} %*`);
   program('claude', 'echo "claude: not found" >&2; exit 127', 'exit /b 127');
+  // Nor may anything ask the machine's own power manager to stay awake.
+  for (const name of ['systemd-inhibit', 'caffeinate']) program(name, 'exit 127', 'exit /b 127');
   writeFiles(home, { '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[maintenance]\nauto = false\n' });
   const { SystemRoot, ComSpec = '', PATHEXT = '' } = process.env;
   const system = SystemRoot ? [join(SystemRoot, 'System32')] : ['/usr/bin', '/bin'];

@@ -77,7 +77,10 @@ export class Slack {
   /** Waits for the one message of the bot's that matches. */
   async post(pattern) {
     const all = () => this.posts().map(shown).join('\n---\n');
-    await until(() => this.posts(pattern).length > 0, () => `${pattern} among\n${all()}`);
+    await until(
+      () => this.posts(pattern).length > 0,
+      () => `${pattern} among\n${all()}`,
+    );
     expect(this.posts(pattern)).toHaveLength(1);
     return this.posts(pattern)[0];
   }
@@ -153,11 +156,18 @@ export class Slack {
       case 'conversations.open':
         return { channel: { id: `D${args.users}` } };
       case 'conversations.history': {
-        const top = here.filter((each) => (each.thread_ts ?? each.ts) === each.ts && each.ts > Number(args.oldest ?? 0));
+        const top = here.filter(
+          (each) => (each.thread_ts ?? each.ts) === each.ts && each.ts > Number(args.oldest ?? 0),
+        );
         return this.#page(top.toReversed(), args);
       }
       case 'conversations.replies':
-        return target ? this.#page(here.filter((each) => (each.thread_ts ?? each.ts) === ts), args) : refused('thread_not_found');
+        return target
+          ? this.#page(
+              here.filter((each) => (each.thread_ts ?? each.ts) === ts),
+              args,
+            )
+          : refused('thread_not_found');
       case 'chat.postMessage':
         return { ts: this.#add({ channel, thread_ts, text, blocks, user: BOT, bot_id: 'B0BOT' }).ts };
       case 'chat.update':
@@ -177,7 +187,8 @@ export class Slack {
     const token = method.startsWith('apps.') ? APP_TOKEN : BOT_TOKEN;
     const authorised = request.headers.authorization === `Bearer ${token}`;
     if (this.#down) return response.writeHead(503).end();
-    if (this.files.has(method)) return authorised ? response.end(this.files.get(method)) : response.writeHead(403).end();
+    if (this.files.has(method))
+      return authorised ? response.end(this.files.get(method)) : response.writeHead(403).end();
     const fault = this.faults[method]?.shift();
     this.calls.push({ method, fault, at: Date.now() });
     if (fault === 'limited') return response.writeHead(429, { 'retry-after': '1' }).end();

@@ -23,8 +23,10 @@ export const awayMessages = {
       }),
     decide: () => ({ to: '*' }),
     evolve(state, line) {
-      const { seq, since, spent } = state.afk ?? { seq: line.seq, since: timeOf(line), spent: 0 };
-      state.afk = { ...line.payload, seq, since, spent };
+      const begun = { seq: line.seq, since: timeOf(line), spent: 0, paused: state.pause?.reason };
+      const { seq, since, spent, paused } = state.afk ?? begun;
+      state.afk = { ...line.payload, seq, since, spent, paused };
+      for (const permission of state.permissions) permission.deferred = true;
       spendAway(state, 0, timeOf(line));
     },
   }),

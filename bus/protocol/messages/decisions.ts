@@ -70,9 +70,19 @@ export const decisionMessages = {
     evolve(state, line) {
       const question = state.questions.find(({ id }) => id === line.payload.question);
       if (!question) return;
-      const { id, from, text: asked, options, recommended: answer } = question;
+      const { id, from, text: asked, options, since, recommended: answer } = question;
       const planning = isPlanning(lookUp(state.stories, line.story));
-      state.decided.push({ id, from, text: asked, options, answer, story: line.story, planning, at: timeOf(line) });
+      state.decided.push({
+        id,
+        from,
+        text: asked,
+        options,
+        since,
+        answer,
+        story: line.story,
+        planning,
+        at: timeOf(line),
+      });
       settle(state, question, `${answer} (${NOT_THEIR_WORD})`, line);
     },
   }),

@@ -4,22 +4,50 @@ import { allDuties, stopClock } from '../duties.ts';
 import { refuse } from '../errors.ts';
 import { timeOf } from '../line.ts';
 import { message } from '../message.ts';
+import type { State } from '../state.ts';
+
+const usageWindow = () => z.enum(['fiveHour', 'weekly']);
+export type UsageWindow = z.infer<ReturnType<typeof usageWindow>>;
+
+const MINUTE = 60_000;
+const FIRST_BACK_OFF = MINUTE;
+const LONGEST_BACK_OFF = 30 * MINUTE;
+/** Claude Code retries for some minutes before it gives up, so a limit met this soon after a back-off is the same one. */
+const SAME_LIMIT = 15 * MINUTE;
+
+function nextBackOff({ backOff: last }: State, now: number): number {
+  if (!last || now > last.until + SAME_LIMIT) return FIRST_BACK_OFF;
+  return Math.min(LONGEST_BACK_OFF, 2 * Math.round((last.until - last.since) / MINUTE) * MINUTE || FIRST_BACK_OFF);
+}
 
 export const pauseMessages = {
   'team-paused': message({
     help: 'No duty is due until the team is resumed, or until `until` (epoch milliseconds).',
     from: ['human', 'clerk', ...ROLES],
     internal: true,
-    input: () => z.object({ reason: z.string(), until: z.number().optional() }),
-    decide({ state: { pause }, input: { until = Number.POSITIVE_INFINITY } }) {
-      if (pause && (pause.until ?? Number.POSITIVE_INFINITY) >= until) {
+    // `window` marks a pause ahead of a usage limit; `backOff` one at a limit whose reset is unknown.
+    input: () =>
+      z.object({
+        reason: z.string(),
+        until: z.number().optional(),
+        window: usageWindow().optional(),
+        backOff: z.boolean().optional(),
+      }),
+    adds: () => z.object({ until: z.number().optional() }),
+    decide({ state, now, input: { until = Number.POSITIVE_INFINITY, window, backOff } }) {
+      const { pause, lifted } = state;
+      if (window && now < (lifted[window] ?? 0))
+        refuse('The person resumed the team past this threshold.', 'Carry on.');
+      if (pause && (pause.until ?? Number.POSITIVE_INFINITY) >= (backOff ? now : until)) {
         refuse(`The team is paused already (${pause.reason}).`, '`quintet resume` ends that.');
       }
-      return { to: '*' };
+      return { to: '*', adds: backOff ? { until: now + nextBackOff(state, now) } : undefined };
     },
     evolve(state, line) {
       for (const duty of allDuties(state)) stopClock(state, duty, timeOf(line));
       state.pause = { ...line.payload, by: line.from, since: timeOf(line) };
+      const { backOff, since, until } = state.pause;
+      if (backOff && until !== undefined) state.backOff = { since, until };
     },
   }),
 
@@ -35,6 +63,8 @@ export const pauseMessages = {
       return { to: '*' };
     },
     evolve(state, line) {
+      const { window, until } = state.pause ?? {};
+      if (window && until !== undefined) state.lifted[window] = until;
       delete state.pause;
       for (const { claim } of allDuties(state)) if (claim) claim.clock ??= timeOf(line);
     },

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { ROLES } from '../address.ts';
+import { ROLES, roleOf } from '../address.ts';
 import { claimOf } from '../duties.ts';
 import { BadInput } from '../errors.ts';
 import { type Line, timeOf } from '../line.ts';
 import { message } from '../message.ts';
-import type { Permission, State } from '../state.ts';
+import { lookUp, type Permission, type State } from '../state.ts';
 
 function findPermission(state: State, id: string): Permission {
   const permission = state.permissions.find((each) => each.id === id.trim().toLowerCase());
@@ -17,20 +17,43 @@ function close(state: State, line: Line<{ permission: string }>): void {
   state.permissions = state.permissions.filter(({ id }) => id !== line.payload.permission);
 }
 
+function sameAs(asked: Pick<Permission, 'agent' | 'story' | 'tool' | 'summary'>): (other: Permission) => boolean {
+  return ({ agent, story, tool, summary }) =>
+    roleOf(agent) === roleOf(asked.agent) && story === asked.story && tool === asked.tool && summary === asked.summary;
+}
+
+/** Nothing waits on a deferred permission any more, so its answer goes into the story's briefs, and a grant is kept. */
+function answer(state: State, line: Line<{ permission: string; allow: boolean; reason?: string }>): void {
+  const { permission: id, allow, reason = '' } = line.payload;
+  const permission = state.permissions.find((each) => each.id === id);
+  close(state, line);
+  if (!permission?.deferred) return;
+  if (allow) state.grants.push(permission);
+  const verdict = allow ? 'Allowed once, if you still need exactly this' : 'Denied';
+  const text = `${verdict}: ${permission.tool} ${permission.summary}\n${reason}`.trim();
+  lookUp(state.stories, permission.story)?.notes.push({ from: line.from, text });
+}
+
 export const permissionMessages = {
   'permission-requested': message({
-    help: 'A role waits on a permission prompt.',
+    help: 'A role waits on a permission prompt, unless it is `deferred` for a person who is away, or was `granted` since.',
     from: ROLES,
     internal: true,
     input: () => z.object({ tool: z.string(), summary: z.string() }),
-    adds: () => z.object({ permission: z.string() }),
-    decide: ({ state, from }) => ({
-      to: 'human',
-      story: claimOf(state, from)?.story,
-      adds: { permission: `p${state.counts.permissions + 1}` },
-    }),
+    adds: () => z.object({ permission: z.string(), deferred: z.boolean().optional(), granted: z.boolean().optional() }),
+    decide({ state, from, input }) {
+      const story = claimOf(state, from)?.story;
+      const same = sameAs({ ...input, agent: from, story });
+      const grant = state.grants.find(same);
+      if (grant) return { to: 'clerk', story, adds: { permission: grant.id, granted: true } };
+      const repeated = state.afk && state.permissions.find(same);
+      const permission = repeated?.id ?? `p${state.counts.permissions + 1}`;
+      return { to: 'human', story, adds: { permission, deferred: state.afk && true } };
+    },
     evolve(state, line) {
-      const { tool, summary, permission: id = '' } = line.payload;
+      const { tool, summary, deferred, granted, permission: id = '' } = line.payload;
+      if (granted) state.grants = state.grants.filter((grant) => grant.id !== id);
+      if (granted || state.permissions.some((each) => each.id === id)) return;
       state.counts.permissions += 1;
       state.permissions.push({
         id,
@@ -38,6 +61,7 @@ export const permissionMessages = {
         story: line.story,
         tool,
         summary,
+        deferred,
         seq: line.seq,
         since: timeOf(line),
       });
@@ -53,7 +77,7 @@ export const permissionMessages = {
       const { id, agent, story } = findPermission(state, input.permission);
       return { to: agent, story, adds: { permission: id } };
     },
-    evolve: close,
+    evolve: answer,
   }),
 
   'permission-closed': message({

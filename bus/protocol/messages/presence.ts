@@ -42,7 +42,9 @@ export const presenceMessages = {
       if (line.payload.reason === 'died') delete duty?.claim?.clock;
       if (duty) endClaim(state, duty, line);
       moveNotices(state, agent.id, addressOf(agent.role));
-      state.permissions = state.permissions.filter((permission) => permission.agent !== agent.id);
+      state.permissions = state.permissions.filter(
+        (permission) => permission.deferred || permission.agent !== agent.id,
+      );
       state.departed = [...state.departed.slice(1 - DEPARTED_REMEMBERED), agent.id];
       delete state.agents[agent.id];
     },

@@ -14,7 +14,7 @@ import { lookUp, noUsage, type Usage } from '../state.ts';
 
 const NOTICES_IN_A_TURN = 20;
 
-function addUsage(total: Usage, turn: TurnUsage): void {
+export function addUsage(total: Usage, turn: TurnUsage): void {
   for (const key of ['cost', 'input', 'output', 'cacheRead', 'cacheWrite'] as const) total[key] += turn[key] ?? 0;
   total.turns += 1;
   if (turn.cost === undefined) total.unknown += 1;
