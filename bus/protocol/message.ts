@@ -80,6 +80,7 @@ export function message<Input extends z.ZodObject, Adds extends z.ZodObject = z.
   spec: Spec<Input, Adds>,
 ): Message<Input, Adds> {
   const input = once(spec.input);
+  const strict = once(() => closed(input().shape));
   const added = once(() =>
     z
       .object(spec.adds?.().shape ?? {})
@@ -87,7 +88,7 @@ export function message<Input extends z.ZodObject, Adds extends z.ZodObject = z.
       .pipe(z.custom<Partial<z.output<Adds>>>()),
   );
   const parse = (type: string, payload: unknown): z.output<Input> =>
-    input().parse(parseInput(closed(input().shape), payload === undefined ? {} : payload, `The payload of ${type}`));
+    input().parse(parseInput(strict(), payload === undefined ? {} : payload, `The payload of ${type}`));
   const read: Message<Input, Adds>['read'] = (line) => {
     const given = input().safeParse(line.payload);
     const rest = spec.adds ? added().safeParse(line.payload).data : {};
