@@ -100,10 +100,17 @@ export function elapsed(sprint: Sprint, now: number): number {
   return (sprint.pausedAt ?? sprint.endedAt ?? now) - sprint.startedAt - sprint.pausedFor;
 }
 
+/** Takes a time in which the team could not work off the clock of each sprint that was running. */
+export function excuseSprints(state: State, since: number, until: number): void {
+  for (const sprint of runningSprints(state))
+    sprint.pausedFor += Math.max(0, Math.min(until, sprint.pausedAt ?? until) - Math.max(since, sprint.startedAt));
+}
+
 /** Which of its budgets a sprint has used up, as a sentence. */
 export function spentBudget(state: State, sprint: Sprint, now: number): string | undefined {
   const { time, cost, merged, parked } = sprint.budget;
-  if (time !== undefined && elapsed(sprint, now) >= time) return `It has used its time of ${formatDuration(time)}.`;
+  if (time !== undefined && elapsed(sprint, state.pause?.since ?? now) >= time)
+    return `It has used its time of ${formatDuration(time)}.`;
   if (cost !== undefined && costOf(state, sprint) >= cost) return `It has used its budget of $${cost}.`;
   if (merged !== undefined && mergedIn(state, sprint).length >= merged) return `It has reached max_items (${merged}).`;
   if (parked !== undefined && openIn(state, sprint).filter((story) => story.parked).length > parked)

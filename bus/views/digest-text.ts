@@ -60,7 +60,7 @@ export function describeDigest(digest: Digest): string {
       digest.merged.map(({ id, title }) => [`${id} ${title}`]),
     ),
     section(
-      'Not finished',
+      'Still open',
       digest.unfinished.map(({ id, title, waitsFor }) => [`${id} ${oneLine(title, 80)}: waits for ${waitsFor}`]),
     ),
     section(

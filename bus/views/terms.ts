@@ -1,13 +1,23 @@
 import type { Afk } from '../protocol/away.ts';
 import { formatDuration } from '../protocol/duration.ts';
+import { ancestors } from '../protocol/graph.ts';
+import { landsByItself } from '../protocol/sprint.ts';
 import { lookUp, openStories, type State } from '../protocol/state.ts';
 import type { Story } from '../protocol/story.ts';
 import { timeOfDay } from './digest-text.ts';
 import { counted } from './text.ts';
 
-/** Whether a story cannot start until the person merges another. */
-function waitsForMerge(state: State, story: Story): boolean {
-  return story.developer === undefined && story.dependsOn.some((id) => lookUp(state.stories, id));
+/** The stories that cannot start until the person merges another. One can stack only on a parent that holds all its others. */
+function behindMerges(state: State, stories: readonly Story[], stack: boolean): Story[] {
+  const above = (id: string): Set<string> => ancestors(id, (each) => lookUp(state.stories, each)?.dependsOn);
+  const waits = (story: Story | undefined): boolean => {
+    if (!story || story.startedAt !== undefined) return false;
+    const parents = story.dependsOn.flatMap((id) => lookUp(state.stories, id) ?? []);
+    const carries = ({ id }: Story): boolean =>
+      (stack || story.stackedOn === id) && parents.every((other) => other.id === id || above(id).has(other.id));
+    return parents.some((parent) => !landsByItself(state, parent)) && !parents.some(carries);
+  };
+  return stories.filter(({ id }) => [id, ...above(id)].some((each) => waits(lookUp(state.stories, each))));
 }
 
 function storyTerms(state: State, afk: Afk): string[] {
@@ -17,17 +27,17 @@ function storyTerms(state: State, afk: Afk): string[] {
     story.parked !== undefined ||
     state.questions.some((each) => each.stories.includes(story.id) && (afk.hold || !each.reversible));
   const stuck = stories.filter(needYou).map(({ id }) => id);
-  const behind = stories.filter((story) => waitsForMerge(state, story)).length;
-  const share = `${behind} of ${counted(stories.length, 'story', 'stories')}`;
+  const behind = behindMerges(state, stories, afk.stack).length;
+  const freed = behindMerges(state, stories, false).length - behindMerges(state, stories, true).length;
+  const share = (count: number): string => `${count} of ${counted(stories.length, 'story', 'stories')}`;
   const backlog = `the backlog (${counted(all.length - stories.length, 'story', 'stories')})`;
   return [
     stories.length === 0
       ? 'No story is under way.'
-      : 'Stories go as far as a pull request. Nothing merges without you.',
-    behind > 0 &&
-      (afk.stack
-        ? `${share} will build on verified parents, ahead of your merge.`
-        : `${share} would wait for your merge. Add --stack to build on verified parents meanwhile.`),
+      : 'Stories go as far as a pull request. Nothing reaches the base branch without you.',
+    behind > 0 && `${share(behind)} would wait for your merge.`,
+    freed > 0 &&
+      `${afk.stack ? `${share(freed)} will` : `With --stack, ${freed} would`} build on verified parents meanwhile.`,
     stuck.length > 0 && `Waiting for you already, and so going nowhere: ${stuck.join(', ')}. See \`quintet status\`.`,
     all.length > stories.length &&
       (afk.backlog
@@ -45,6 +55,8 @@ export function termsOf(state: State, afk: Afk, now: number): string[] {
       ? 'Every question waits for you.'
       : `A reversible question takes its recommended answer after ${formatDuration(afk.grace)}. Any other waits for you.`,
     'A role that needs a permission is told to find another way, or to ask.',
-    `No new duty starts after ${timeOfDay(afk.until, now)}${ceiling}. Running ones finish.`,
+    afk.stopped
+      ? `No duty starts: $${afk.spent.toFixed(2)} is spent already. Raise --ceiling to go on.`
+      : `No new duty starts after ${timeOfDay(afk.until, now)}${ceiling}. Running ones finish.`,
   ];
 }

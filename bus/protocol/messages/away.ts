@@ -5,6 +5,7 @@ import { refuse } from '../errors.ts';
 import { timeOf } from '../line.ts';
 import { message } from '../message.ts';
 import { notify } from '../notices.ts';
+import { excuseSprints } from '../sprint.ts';
 import { openStories } from '../state.ts';
 
 export const awayMessages = {
@@ -78,6 +79,7 @@ export const awayMessages = {
     input: () => z.object({ since: z.number(), until: z.number(), stories: z.array(z.string()) }),
     decide: () => ({ to: 'clerk' }),
     evolve(state, { payload: { since, until, stories } }) {
+      if (!state.pause) excuseSprints(state, since, until);
       const gap = until - since;
       for (const { id, duty, spent } of openStories(state)) {
         if (duty.claim?.clock !== undefined && duty.claim.clock <= since) duty.claim.clock += gap;

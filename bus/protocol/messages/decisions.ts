@@ -5,13 +5,13 @@ import { advance } from '../duties.ts';
 import { BadInput, refuse } from '../errors.ts';
 import { text } from '../fields.ts';
 import { firstDuty, opens, voidVerdicts } from '../flow.ts';
-import { type Line, storyId, timeOf } from '../line.ts';
+import { type Line, timeOf } from '../line.ts';
 import { message } from '../message.ts';
 import { notify } from '../notices.ts';
 import { dropQuestions, settle } from '../questions.ts';
 import { lookUp, type State } from '../state.ts';
 import { type Story, slugOf } from '../story.ts';
-import { addStory, type StoryFields } from './stories.ts';
+import { addStory, nextStoryId, type StoryFields } from './stories.ts';
 
 const NOT_THEIR_WORD = 'the recommended answer, taken while the person was away; it is not their word';
 
@@ -50,6 +50,7 @@ function followUp(decided: Decided, word: string): StoryFields {
     title: `Change story ${decided.story} to the new answer to ${decided.id}`,
     body: `Story ${decided.story} has merged. ${overturning(decided, word)}`,
     acceptance: [`The software follows the new answer to "${decided.text}": ${word}`],
+    depends_on: decided.story === undefined ? [] : [decided.story],
   };
 }
 
@@ -117,7 +118,7 @@ export const decisionMessages = {
       if (open) return { ...opens('build', open), adds };
       if (lookUp(state.finished, decided.story)?.stage !== 'merged')
         return { to: addressOf('manager'), story: decided.story, adds };
-      const id = storyId(Math.max(state.counts.stories, facts.after ?? 0) + 1);
+      const id = nextStoryId(state, facts.after);
       const name = `${id}-${slugOf(followUp(decided, input.text).title)}`;
       return { ...opens('plan', { id }), adds: { ...adds, followUp: { name, branch: policy.branchPrefix + name } } };
     },

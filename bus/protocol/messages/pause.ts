@@ -4,6 +4,7 @@ import { allDuties, stopClock } from '../duties.ts';
 import { refuse } from '../errors.ts';
 import { timeOf } from '../line.ts';
 import { message } from '../message.ts';
+import { excuseSprints } from '../sprint.ts';
 import type { State } from '../state.ts';
 
 const usageWindow = () => z.enum(['fiveHour', 'weekly']);
@@ -45,6 +46,7 @@ export const pauseMessages = {
     },
     evolve(state, line) {
       for (const duty of allDuties(state)) stopClock(state, duty, timeOf(line));
+      if (state.pause) excuseSprints(state, state.pause.since, timeOf(line));
       state.pause = { ...line.payload, by: line.from, since: timeOf(line) };
       const { backOff, since, until } = state.pause;
       if (backOff && until !== undefined) state.backOff = { since, until };
@@ -65,6 +67,7 @@ export const pauseMessages = {
     evolve(state, line) {
       const { window, until } = state.pause ?? {};
       if (window && until !== undefined) state.lifted[window] = until;
+      if (state.pause) excuseSprints(state, state.pause.since, timeOf(line));
       delete state.pause;
       for (const { claim } of allDuties(state)) if (claim) claim.clock ??= timeOf(line);
     },
