@@ -1,0 +1,120 @@
+import { expect, test } from 'vitest';
+import { waitsFor } from '../../bus/protocol/schedule.ts';
+import { openPull } from '../support/github/repo.ts';
+
+const blocker = (crew) => waitsFor(crew.team.bus.state, crew.story());
+const merges = (hub) => hub.server.calls.filter(({ line }) => line.startsWith('PUT'));
+
+test('on a protected base one merge is enough, and until it lands `why` names the blocker', async () => {
+  const { repo, hub, crew, push, commit, branch } = await openPull({ config: { github: { mergeMethod: 'merge' } } });
+  hub.protection = { checks: ['unit'], approvals: 1, strict: true };
+  hub.settings = { allow_merge_commit: false, allow_rebase_merge: false };
+  const base = push('main', { 'later.txt': 'Later\n' });
+  await crew.poll();
+  expect((await repo.status()).needsYou[0].text).toMatch(/waits for .*brought up to date/);
+
+  expect(await repo.quintet('merge', '001')).toMatch(/consent is recorded/);
+  expect(hub.git('log', '-1', '--format=%P', branch)).toBe(`${commit} ${base}`);
+  expect(await repo.quintet('why', '001')).toMatch(/required\s+check\s+unit[\s\S]*1\s+required\s+approving\s+review/);
+  hub.ci(1, 'unit', 'success');
+  await crew.poll();
+  expect([blocker(crew), merges(hub)]).toEqual(['1 required approving review', []]);
+  hub.say(1, 'reviews', 'writer', { state: 'APPROVED' });
+  hub.server.faults.push({ match: /^PUT/, times: 1, answer: 'lose' });
+  await crew.poll();
+  expect(crew.story()).toMatchObject({ stage: 'merged' });
+  expect(crew.story().kept).toBeUndefined();
+  expect(merges(hub)).toMatchObject([{ body: { merge_method: 'squash', sha: hub.tip(branch) } }]);
+  expect([repo.lines('merge-approved').length, repo.lines('code-approved').length]).toEqual([1, 1]);
+});
+
+test('nothing merges without consent, before CI has started, or against protection that the token cannot read', async () => {
+  const { hub, crew } = await openPull({ files: { '.github/workflows/ci.yml': 'on: pull_request\n' } });
+  expect(blocker(crew)).toBe('CI to start its checks');
+  hub.ci(1, 'unit', 'success');
+  await crew.poll();
+  expect(blocker(crew)).toBe('the person to merge it');
+  hub.protection = { checks: [], approvals: 1, strict: false, hidden: true };
+  await crew.send('human', 'merge-approved');
+  await crew.poll();
+  expect([blocker(crew), merges(hub)]).toEqual([expect.stringContaining('branch protection of main'), []]);
+});
+
+test('a commit that lands after approval reaches no pull request and no merge until it is reviewed and tested', async () => {
+  const { repo, hub, crew, push, commit, branch } = await openPull();
+  const worktree = repo.at(repo.path('.worktrees', '001-add-a-greeting'));
+  worktree.commit({ 'sneaked.txt': 'Unreviewed\n' });
+  await crew.poll();
+  expect(hub.tip(branch)).toBe(commit);
+
+  const theirs = push(branch, { 'theirs.txt': 'By hand\n' });
+  expect((await repo.run(['merge', '001'])).exitCode).toBe(3);
+  expect([merges(hub), worktree.has('theirs.txt'), worktree.has('sneaked.txt')]).toEqual([[], true, true]);
+  await crew.fix(null);
+
+  // One more, which no poll sees before the clerk comes to push.
+  const later = push(branch, { 'later.txt': 'By hand\n' });
+  await crew.poll();
+  expect([hub.tip(branch), crew.story().duty.kind]).toEqual([later, 'build']);
+  const last = await crew.fix(null);
+  await crew.poll();
+  expect([hub.tip(branch), crew.story().duty.kind]).toEqual([last, 'consent']);
+  expect(hub.git('rev-list', branch).split('\n')).toEqual(expect.arrayContaining([theirs, later]));
+});
+
+test('GitHub’s own “Update branch” keeps the approvals and the consent', async () => {
+  const { repo, hub, crew, push, clone, branch } = await openPull();
+  hub.ci(1, 'unit', null);
+  await crew.send('human', 'merge-approved');
+  push('main', { 'later.txt': 'Later\n' });
+  clone.git('switch', '--quiet', branch);
+  clone.git('merge', '--no-edit', 'origin/main');
+  clone.git('push', '--quiet');
+  await crew.poll();
+  expect(crew.story()).toMatchObject({ stage: 'merged', commit: clone.git('rev-parse', 'HEAD') });
+  expect(repo.lines('story-done')).toHaveLength(1);
+});
+
+test('a story that is red together with the base as it is now is not merged', async () => {
+  const { hub, crew, push } = await openPull();
+  push('main', { RED: '' });
+  await crew.send('human', 'merge-approved');
+  await crew.poll();
+  expect([merges(hub), (await crew.turn()).brief]).toEqual([[], expect.stringContaining('red together')]);
+});
+
+test('consent takes a draft into the merge queue once, and lapses if the queue drops it', async () => {
+  const { repo, hub, crew } = await openPull({ config: { github: { draft: true } } });
+  hub.queue = true;
+  expect(blocker(crew)).toMatch(/leave draft/);
+  expect(await repo.quintet('merge', '001')).toContain('merge queue');
+  await crew.poll();
+  expect(hub.pull().events).toHaveLength(1);
+  hub.pull().events.push({ event: 'removed_from_merge_queue' });
+  await crew.poll();
+  expect(crew.story().consent).toBeUndefined();
+  await repo.quintet('merge', '001');
+  const result = hub.merge(1);
+  await crew.poll();
+  expect(repo.lines('story-merged')).toMatchObject([{ from: 'github', payload: { result } }]);
+});
+
+test('a close parks the story and a resume reopens it; a merge on GitHub is tidied; a cancel closes', async () => {
+  const { repo, hub, crew } = await openPull();
+  hub.pull().fields.state = 'closed';
+  await crew.poll();
+  await crew.poll();
+  expect([repo.lines('pr-closed').length, (await repo.story()).stage]).toEqual([1, 'parked']);
+  await crew.send('human', 'story-resumed');
+  await crew.poll();
+  expect([hub.pulls.length, hub.pull().fields.state, crew.story().duty.kind]).toEqual([1, 'open', 'consent']);
+  hub.merge(1, 'merge');
+  await crew.poll();
+  expect([crew.story().stage, repo.has('.worktrees/001-add-a-greeting')]).toEqual(['merged', false]);
+
+  await crew.verified({ lane: 'tiny' });
+  await crew.poll();
+  await crew.send('human', 'story-cancelled', {}, '002');
+  await crew.poll();
+  expect([hub.pull(2).fields.state, hub.tip(hub.pull(2).head)]).toEqual(['closed', expect.stringMatching(/^\w{40}$/)]);
+});

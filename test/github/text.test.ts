@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { usefulPart } from '../../workspace/forge/github/ci.ts';
+import { harmless, harmlessMarkdown, markOf, pullBody } from '../../workspace/forge/github/prose.ts';
+import { apiOf, parseRemote } from '../../workspace/forge/github/remote.ts';
+import { CONFIG, gitRepo } from '../support/repo.ts';
+
+test.each([
+  'Fixes #12',
+  'this CLOSED: acme/shop#3',
+  '**resolves** GH-4',
+  'fix\nhttps://github.com/acme/shop/issues/5',
+  'cc @someone and (@acme/core), _@other_',
+  '&#64;someone',
+])('model-written text mentions nobody and closes nothing: %s', (text) => {
+  const live = /(close[sd]?|fix(es|ed)?|resolve[sd]?)\W+(#|GH-|acme\/|https)|(@|&#64;)\w/i;
+  expect(text).toMatch(live);
+  expect(harmless(text)).not.toMatch(live);
+  expect(harmlessMarkdown(text)).not.toMatch(live);
+});
+
+test('code, addresses and plain references stay as they are', () => {
+  const text = 'Run `npm i @types/node`, mail a@example.com, see #4.\n\n```py\n@cache\n```\nThe prefix #1.';
+  expect(harmlessMarkdown(text)).toBe(text);
+});
+
+test('a description is bounded, cannot forge a marker, and replaces only its own part', () => {
+  const forged = '```\n<!-- quintet:other -->\n<!-- /quintet -->\n```\n<!-- ';
+  const first = pullBody('Intro', { id: 'own', description: forged + 'x @a '.repeat(40_000), issue: 3 });
+  expect([first.length < 60_000, markOf(first), first.split('<!-- /quintet -->').length]).toEqual([true, 'own', 2]);
+  expect(pullBody(`Above\r\n${first}`, { id: 'own', description: 'New' })).toBe(
+    'Above\n\n<!-- quintet:own -->\n\nNew\n\n<!-- /quintet -->\n\nIntro',
+  );
+});
+
+test('a long log keeps an early failure and its end', () => {
+  const part = usefulPart(`FAIL cart.test.js\n${'fine\n'.repeat(50_000)}1 failed`);
+  expect([part.length < 8000, part]).toEqual([true, expect.stringMatching(/^FAIL cart[\s\S]*1 failed$/)]);
+});
+
+test.each([
+  ['https://github.com/acme/shop.js.git', 'https://api.github.com'],
+  ['https://user:secret@github.com/acme/shop.js/', 'https://api.github.com'],
+  ['git@github.com:acme/shop.js.git', 'https://api.github.com'],
+  ['ssh://git@ssh.github.com:443/acme/shop.js', 'https://api.github.com'],
+  ['ssh://git@git.example.com:2222/acme/shop.js.git', 'https://git.example.com/api/v3'],
+  ['https://git.example.com:8443/acme/shop.js', 'https://git.example.com:8443/api/v3'],
+  ['acme@acme.ghe.com:acme/shop.js.git', 'https://api.acme.ghe.com'],
+])('the remote %s is served by %s', (url, api) => {
+  const { repo, host } = parseRemote(url);
+  expect([repo, apiOf(host)]).toEqual(['acme/shop.js', api]);
+});
+
+test.each(['/srv/acme/shop.git', 'C:\\acme\\shop', 'C:/acme/shop', 'file:///acme/shop', '../acme/shop'])(
+  'the folder %s is no GitHub remote',
+  (url) => expect(parseRemote(url)).toBeUndefined(),
+);
+
+test.each([
+  ['git@github.com:acme/shop.git', 'github'],
+  ['https://gitlab.example/acme/shop.git', undefined],
+])('with origin at %s, init picks the forge %s', async (url, forge) => {
+  const repo = gitRepo();
+  repo.git('remote', 'add', 'origin', url);
+  // Nothing may leave the machine, whatever init comes to do.
+  await repo.at(repo.root, { GIT_ALLOW_PROTOCOL: 'file', GITHUB_API_URL: 'unused:' }).quintet('init');
+  expect(JSON.parse(repo.read(CONFIG)).forge).toBe(forge);
+});

@@ -1,0 +1,96 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { connect } from '../../workspace/forge/github/client.ts';
+import { Repository } from '../../workspace/forge/github/rules.ts';
+import { Crew, cloneOf, configureFor, githubRepo, openPull } from '../support/github/repo.ts';
+import { TOKEN } from '../support/github/server.ts';
+import { until, writeFiles } from '../support/repo.ts';
+
+/** Puts a stand-in for `gh` ahead of any real one. */
+function standInGh(repo, script) {
+  writeFiles(repo.env.HOME, { 'bin/gh': `#!/bin/sh\n${script}\n` });
+  chmodSync(join(repo.env.HOME, 'bin', 'gh'), 0o755);
+}
+
+test('a rejected push and lost replies still end in one pull request, with its labels', async () => {
+  const { repo, hub } = await githubRepo({ config: { github: { labels: ['team'] } } });
+  const crew = await Crew.of(repo);
+  const commit = await crew.verified();
+  const hook = repo.path('..', 'origin.git', 'hooks', 'pre-receive');
+  repo.write({ '../origin.git/hooks/pre-receive': '#!/bin/sh\necho "Commits must be signed" >&2\nexit 1\n' });
+  chmodSync(hook, 0o755);
+  await expect(crew.poll()).rejects.toThrow();
+  expect(crew.team.bus.state.troubles).toMatchObject([
+    { story: '001', text: expect.stringMatching(/push.*must be signed/) },
+  ]);
+  rmSync(hook);
+  for (const match of [/POST .*pulls$/, /labels/]) hub.server.faults.push({ match, times: 1, answer: 'lose' });
+  await expect(crew.poll()).rejects.toThrow(/cannot be reached/);
+  await crew.poll();
+  expect([hub.pulls.length, hub.tip(hub.pull().head), hub.pull().fields.labels]).toEqual([1, commit, ['team']]);
+  expect([repo.lines('pr-created').length, crew.team.bus.state.troubles]).toEqual([1, []]);
+});
+
+test('no token, a revoked one and a rate limit are each one line in status and doctor, and pass by themselves', async () => {
+  const { repo, hub, crew } = await openPull();
+  const troubles = async () => (await crew.team.bus.sync()).troubles.map(({ text }) => text);
+  standInGh(repo, 'exit 1');
+  const bare = repo.at(repo.root, { GH_TOKEN: '' });
+  expect(await bare.run(['clerk', '--once'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('no GitHub token'),
+  });
+  expect(await repo.quintet('status')).toContain('no GitHub token');
+  standInGh(repo, 'echo revoked');
+  expect((await bare.run(['doctor'])).stdout).toMatch(/rejected the token/);
+
+  const clerk = bare.start(['clerk']);
+  await until(async () => (await troubles()).join().includes('401'));
+  expect(await troubles()).toHaveLength(1);
+  hub.say(1, 'comments', 'writer', { body: 'While it was down' });
+  standInGh(repo, `echo ${TOKEN}`);
+  await repo.untilLine('pr-feedback');
+  await until(async () => (await troubles()).length === 0);
+  await clerk.stop();
+
+  const reset = String(Math.ceil(Date.now() / 1000) + 600);
+  const headers = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': reset };
+  hub.server.faults.push({ match: /./, times: 2, answer: { status: 403, headers } });
+  await expect(crew.poll()).rejects.toThrow();
+  expect(await troubles()).toEqual([expect.stringMatching(/rate limit.*\d\d:\d\d UTC/)]);
+  const github = await connect(crew.team.project, crew.team.now);
+  for (const _ of [1, 2, 3]) await expect(github.get('', Repository)).rejects.toThrow(/rate limit/);
+  expect(github.requests).toBe(1);
+  crew.ahead = 602_000;
+  expect(await github.get('', Repository)).toMatchObject({ permissions: { push: true } });
+});
+
+test('two teams on one repository never take each other’s branch or pull request', async () => {
+  const { repo, hub, crew, commit } = await openPull();
+  const other = await Crew.of(configureFor(cloneOf(repo, 'other')));
+  const theirs = await other.verified({ files: { 'other.txt': 'Other\n' } });
+  hub.server.faults.push({ match: /POST .*pulls$/, times: 1, answer: { status: 500 } });
+  await expect(other.poll()).rejects.toThrow(/500/);
+  await other.poll();
+  expect(hub.pulls.map(({ head }) => hub.tip(head))).toEqual([commit, theirs]);
+  hub.say(2, 'comments', 'writer', { body: 'For the second team' });
+  await crew.poll();
+  await other.poll();
+  expect([crew.story().duty.kind, other.story().duty.kind]).toEqual(['consent', 'build']);
+});
+
+test('unchanged pull requests spend no quota and store no line, also just after a restart', async () => {
+  const { repo, hub, crew } = await openPull();
+  await crew.verified({ lane: 'tiny', files: { 'b.txt': 'B\n' } });
+  hub.ci(1, 'unit', 'success');
+  hub.say(1, 'comments', 'stranger', { body: 'Hello' });
+  await crew.poll();
+  const [billed, calls, log] = [hub.server.billed, hub.server.calls.length, repo.busText()];
+  for (const minutes of [1, 30, 120]) {
+    crew.ahead = minutes * 60_000;
+    await crew.poll();
+  }
+  expect([hub.server.billed, repo.busText()]).toEqual([billed, log]);
+  expect(hub.server.calls.length).toBeGreaterThan(calls + 30);
+});

@@ -1,0 +1,220 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Answer, type Request, Server } from './server.ts';
+
+export const REPO = 'acme/shop';
+
+type Fields = Record<string, unknown>;
+type Feed = 'reviews' | 'comments' | 'reviewComments';
+type Pull = Record<Feed | 'events', Fields[]> & { number: number; head: string; base: string; fields: Fields };
+type Run = { id: number; name: string; commit: string; conclusion: string | null; log: string };
+
+const refused = (status: number, message: string): Answer => ({ status, body: { message } });
+const NOT_FOUND = refused(404, 'Not Found');
+
+/** One GitHub repository on the loopback, over a real bare repository. Tests read and set its fields. */
+export class Hub {
+  readonly server = new Server((request) => this.#route(request));
+  readonly pulls: Pull[] = [];
+  readonly issues: Record<string, Fields> = {};
+  readonly statuses: (Fields & { commit: string })[] = [];
+  readonly access: Record<string, string> = { owner: 'admin', writer: 'write', reader: 'read' };
+  runs: Run[] = [];
+  mayRerun = false;
+  /** `hidden` keeps it from the token, as from anyone who is not an admin. */
+  protection?: { checks: string[]; approvals: number; strict: boolean; hidden?: boolean };
+  queue = false;
+  settings: Fields = {};
+  readonly #bare: string;
+  readonly #env: Record<string, string>;
+  readonly #answers = new Map<string, string | undefined>();
+  #ids = 100;
+
+  constructor(bare: string, env: Record<string, string>) {
+    this.#bare = bare;
+    this.#env = env;
+  }
+
+  git(...args: string[]): string | undefined {
+    const { status, stdout } = spawnSync('git', args, { cwd: this.#bare, env: this.#env, encoding: 'utf8' });
+    return status === 0 ? stdout.trim() : undefined;
+  }
+
+  /** For questions about commits, whose answers never change. */
+  #ask(...args: string[]): string | undefined {
+    if (!this.#answers.has(`${args}`)) this.#answers.set(`${args}`, this.git(...args));
+    return this.#answers.get(`${args}`);
+  }
+
+  tip(branch: string): string {
+    const path = join(this.#bare, 'refs', 'heads', branch);
+    return existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
+  }
+
+  pull(number = 1): Pull {
+    const pull = this.pulls[number - 1];
+    if (!pull) throw new Error(`There is no pull request ${number}.`);
+    return pull;
+  }
+
+  /** Reports a job on a pull request's head or on a branch, in place of its last run. Null is still running. */
+  ci(on: number | string, name: string, conclusion: string | null, log = ''): void {
+    const commit = this.tip(typeof on === 'number' ? this.pull(on).head : on);
+    this.runs = [
+      ...this.runs.filter((run) => run.commit !== commit || run.name !== name),
+      { id: ++this.#ids, name, commit, conclusion, log },
+    ];
+  }
+
+  say(number: number, feed: Feed, login: string, fields: Fields): Fields {
+    const said = { id: ++this.#ids, user: { login, type: login.endsWith('[bot]') ? 'Bot' : 'User' }, ...fields };
+    this.pull(number)[feed].push(said);
+    return said;
+  }
+
+  merge(number: number, method: unknown = 'squash', message = 'Merged'): string {
+    const pull = this.pull(number);
+    const [base, head] = [this.tip(pull.base), this.tip(pull.head)];
+    const parents = ['-p', base, ...(method === 'merge' ? ['-p', head] : [])];
+    const sha =
+      this.git('commit-tree', this.git('merge-tree', '--write-tree', base, head) ?? '', ...parents, '-m', message) ??
+      '';
+    this.git('update-ref', `refs/heads/${pull.base}`, sha);
+    Object.assign(pull.fields, { state: 'closed', merged: true, merged_at: 'then', merge_commit_sha: sha });
+    return sha;
+  }
+
+  #mergeState(pull: Pull): string {
+    const [base, head] = [this.tip(pull.base), this.tip(pull.head)];
+    const { checks = [], approvals = 0, strict = false } = this.protection ?? {};
+    const passed = (name: string) =>
+      this.runs.some((run) => run.commit === head && run.name === name && run.conclusion === 'success');
+    if (this.#ask('merge-tree', '--write-tree', base, head) === undefined) return 'dirty';
+    if (strict && this.#ask('merge-base', base, head) !== base) return 'behind';
+    const approved = pull.reviews.filter(({ state }) => state === 'APPROVED').length >= approvals;
+    return approved && checks.every(passed) ? 'clean' : 'blocked';
+  }
+
+  #show(pull: Pull): Fields {
+    const { number, head, base, comments, reviewComments, fields } = pull;
+    const state = fields.state === 'open' ? this.#mergeState(pull) : 'unknown';
+    return {
+      ...{
+        number,
+        node_id: `PR_${number}`,
+        html_url: `https://github.example/${REPO}/pull/${number}`,
+        user: { login: 'owner' },
+      },
+      ...{
+        head: { ref: head, sha: this.tip(head) },
+        base: { ref: base },
+        mergeable: state !== 'dirty',
+        mergeable_state: state,
+      },
+      ...{ comments: comments.length, review_comments: reviewComments.length, ...fields },
+    };
+  }
+
+  #open({ head, base, ...fields }: Fields): Answer {
+    if (!this.tip(String(head)) || !this.tip(String(base))) return refused(422, 'Validation Failed');
+    if (this.pulls.some((pull) => pull.head === head && pull.fields.state === 'open'))
+      return refused(422, 'A pull request already exists');
+    const feeds = { reviews: [], comments: [], reviewComments: [], events: [] };
+    const number = this.pulls.length + 1;
+    this.pulls.push({ number, head: String(head), base: String(base), fields: { state: 'open', ...fields }, ...feeds });
+    return { status: 201, body: this.#show(this.pull(number)) };
+  }
+
+  #askedToMerge(pull: Pull, { sha, merge_method: method, commit_title, commit_message }: Fields): Answer {
+    if (sha !== this.tip(pull.head)) return refused(409, 'Head branch was modified.');
+    if (this.queue) return refused(405, 'Changes must be made through the merge queue');
+    if (pull.fields.draft || this.#mergeState(pull) !== 'clean') return refused(405, 'Pull Request is not mergeable');
+    if (this.settings[method === 'merge' ? 'allow_merge_commit' : `allow_${method}_merge`] === false)
+      return refused(405, 'That method is not allowed on this repository.');
+    return { body: { merged: true, sha: this.merge(pull.number, method, `${commit_title}\n\n${commit_message}`) } };
+  }
+
+  #graphql({ query, variables }: Fields): Answer {
+    const pull = this.pull(Number(/PR_(\d+)/.exec(JSON.stringify(variables))?.[1]));
+    if (String(query).includes('enqueuePullRequest(')) pull.events.push({ event: 'added_to_merge_queue' });
+    if (String(query).includes('markPullRequestReadyForReview(')) pull.fields.draft = false;
+    return { body: { data: {} } };
+  }
+
+  #aboutPull(pull: Pull, call: string, { base = pull.base, ...body }: Fields): Answer {
+    const say = (feed: Feed, more = {}): Answer => ({
+      status: 201,
+      body: this.say(pull.number, feed, 'owner', { ...body, ...more }),
+    });
+    const thread = /^POST pulls\/comments\/(\d+)\/replies$/.exec(call)?.[1];
+    if (thread) return say('reviewComments', { in_reply_to_id: Number(thread) });
+    if (call === 'POST issues/comments') return say('comments');
+    if (call === 'PUT pulls/merge') return this.#askedToMerge(pull, body);
+    if (['PATCH pulls', 'POST issues/labels', 'POST pulls/requested_reviewers'].includes(call)) {
+      Object.assign(pull, { base, fields: { ...pull.fields, ...body } });
+      return { body: this.#show(pull) };
+    }
+    const lists: Fields = {
+      'GET pulls/reviews': pull.reviews,
+      'GET pulls/comments': pull.reviewComments,
+      'GET issues/comments': pull.comments,
+      'GET issues/events': pull.events,
+    };
+    if (call === 'GET pulls') return { body: this.#show(pull) };
+    return lists[call] ? { body: lists[call] } : NOT_FOUND;
+  }
+
+  #aboutCi(call: string): Answer | undefined {
+    const [, commit, kind] = /^GET \/commits\/(\w+)\/(check-runs|status)$/.exec(call) ?? [];
+    if (kind === 'status')
+      return { body: { state: 'pending', statuses: this.statuses.filter((each) => each.commit === commit) } };
+    const check_runs = this.runs
+      .filter((run) => run.commit === commit)
+      .map(({ id, name, conclusion }) => ({
+        ...{ id, name, conclusion, status: conclusion ? 'completed' : 'in_progress', app: { slug: 'github-actions' } },
+        ...{
+          html_url: `https://github.example/${REPO}/actions/runs/${id}/job/${id}`,
+          output: { annotations_count: 0 },
+        },
+      }));
+    if (kind) return { body: { check_runs } };
+    const [, id, action] = /\/actions\/\w+\/(\d+)\/(logs|rerun-failed-jobs)$/.exec(call) ?? [];
+    const run = this.runs.find((each) => each.id === Number(id));
+    if (!run) return undefined;
+    if (action === 'logs') return { body: run.log };
+    if (!this.mayRerun) return refused(403, 'Resource not accessible by personal access token');
+    Object.assign(run, { id: ++this.#ids, conclusion: null });
+    return { status: 201 };
+  }
+
+  #route({ method, path, query, body }: Request): Answer {
+    if (path === '/graphql') return this.#graphql(body);
+    if (!path.startsWith(`/repos/${REPO}`)) return NOT_FOUND;
+    const call = `${method} ${path.slice(`/repos/${REPO}`.length)}`;
+    const [, kind, number = '', rest] = /^\w+ \/(pulls|issues)\/(\d+)(.*)$/.exec(call) ?? [];
+    const permission = this.access[/^GET \/collaborators\/(.+)\/permission$/.exec(call)?.[1] ?? ''];
+    const pull = this.pulls[Number(number) - 1];
+    if (kind === 'issues' && !rest && this.issues[number])
+      return { body: { number: Number(number), ...this.issues[number] } };
+    if (pull) return this.#aboutPull(pull, `${method} ${kind}${rest}`, body);
+    if (permission) return { body: { permission } };
+    if (call === 'GET ') return { body: { permissions: { push: true }, ...this.settings } };
+    if (call === 'POST /pulls') return this.#open(body);
+    if (call === 'GET /pulls')
+      return {
+        body: this.pulls.filter(({ head }) => `acme:${head}` === query.get('head')).map((each) => this.#show(each)),
+      };
+    if (call.startsWith('GET /rules/branches/')) return { body: this.queue ? [{ type: 'merge_queue' }] : [] };
+    if (call.endsWith('/protection') && this.protection && !this.protection.hidden) {
+      const { checks: contexts, strict, approvals: required_approving_review_count } = this.protection;
+      return {
+        body: {
+          required_status_checks: { strict, contexts },
+          required_pull_request_reviews: { required_approving_review_count },
+        },
+      };
+    }
+    return this.#aboutCi(call) ?? NOT_FOUND;
+  }
+}

@@ -1,0 +1,77 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+
+export const TOKEN = 'loopback-token-0123456789';
+
+export type Answer = { status?: number; body?: unknown; headers?: Record<string, string> };
+export type Request = { method: string; path: string; query: URLSearchParams; body: Record<string, unknown> };
+/** `lose` does the work and then drops the connection. Anything else is answered in place of the work. */
+export type Fault = { match: RegExp; times: number; answer: Answer | 'lose' };
+
+/** The HTTP side of a loopback GitHub: tokens, pages, ETags, quota and faults. `route` is the rest. */
+export class Server {
+  url = '';
+  /** The most that a page holds, whatever is asked for. */
+  pageSize = 100;
+  faults: Fault[] = [];
+  /** Called ahead of each request. */
+  before?: () => void;
+  readonly calls: { line: string; status: number; body: Record<string, unknown> }[] = [];
+  readonly #route: (request: Request) => Answer;
+  readonly #http = createServer(async (request, response) => {
+    this.before?.();
+    const { pathname, searchParams: query } = new URL(request.url ?? '', this.url);
+    const [method, path] = [request.method ?? '', decodeURIComponent(pathname.replace(/^\/api(\/v3)?/, ''))];
+    const body = JSON.parse((await text(request)) || '{}');
+    const line = `${method} ${path}`;
+    const fault = this.faults.find(({ match, times }) => times > 0 && match.test(line));
+    if (fault) fault.times -= 1;
+    const known = request.headers.authorization?.endsWith(` ${TOKEN}`);
+    const refusal = known
+      ? fault?.answer !== 'lose' && fault?.answer
+      : { status: 401, body: { message: 'Bad credentials' } };
+    const answer = refusal || this.#paged(this.#route({ method, path, query, body }), pathname, query);
+    const isText = typeof answer.body === 'string';
+    const content = isText ? String(answer.body) : JSON.stringify(answer.body ?? {});
+    const etag = `W/"${createHash('sha1').update(content).digest('hex')}"`;
+    const isRead = method === 'GET' && answer.status === undefined;
+    const status = isRead && request.headers['if-none-match'] === etag ? 304 : (answer.status ?? 200);
+    this.calls.push({ line, status, body });
+    if (fault?.answer === 'lose') return void response.destroy();
+    if (status === 304) return void response.writeHead(304, { etag }).end();
+    const type = isText ? 'text/plain' : 'application/json';
+    response.writeHead(status, { 'content-type': type, ...(isRead && { etag }), ...answer.headers }).end(content);
+  });
+
+  constructor(route: (request: Request) => Answer) {
+    this.#route = route;
+  }
+
+  /** Requests that cost quota. */
+  get billed(): number {
+    return this.calls.filter(({ status }) => status !== 304).length;
+  }
+
+  #paged(answer: Answer, pathname: string, query: URLSearchParams): Answer {
+    if (!Array.isArray(answer.body)) return answer;
+    const [page, size] = [Number(query.get('page') ?? 1), Math.min(Number(query.get('per_page') ?? 30), this.pageSize)];
+    query.set('page', String(page + 1));
+    const link = answer.body.length > page * size && {
+      link: `<${new URL(`${pathname}?${query}`, this.url)}>; rel="next"`,
+    };
+    return { ...answer, body: answer.body.slice((page - 1) * size, page * size), headers: { ...link } };
+  }
+
+  async listen(): Promise<void> {
+    await once(this.#http.listen(0, '127.0.0.1'), 'listening');
+    const address = this.#http.address();
+    this.url = `http://127.0.0.1:${typeof address === 'object' && address?.port}/api/v3`;
+  }
+
+  async close(): Promise<void> {
+    this.#http.closeAllConnections();
+    await new Promise((resolve) => this.#http.close(resolve));
+  }
+}
