@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { offerOfImport } from '../roles/legacy.ts';
 import { baseBranch } from '../workspace/base.ts';
 import { initialise } from '../workspace/init.ts';
 import type { Call } from './call.ts';
@@ -33,5 +34,7 @@ export async function ensureInitialised(call: Call): Promise<boolean> {
 
 export async function init(call: Call): Promise<void> {
   if (!(await ensureInitialised(call))) call.print('Quintet is set up here already; nothing was changed.');
+  const offer = offerOfImport(await call.team());
+  if (offer) call.print(offer);
   call.print('Next: `quintet up` opens the team, or `quintet run "your request"` does one thing.');
 }

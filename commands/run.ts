@@ -23,16 +23,14 @@ function summary(state: State): string {
   );
 }
 
-async function work(call: Call, roles: readonly Role[]): Promise<void> {
+export async function work(call: Call, roles: readonly Role[], turns?: { left: number }): Promise<void> {
   const team = await call.team();
   const spent = startMeter(team);
   const stopShowing = showProgress(call, team);
-  await runCrew(team, [...roles, ...slackerOf(team)], { signal: call.signal(), untilIdle: true }).finally(stopShowing);
+  await runCrew(team, [...roles, ...slackerOf(team)], { signal: call.signal(), untilIdle: true, turns }).finally(
+    stopShowing,
+  );
   call.print(`\n${summary(team.bus.state)}\n\n${spent()}`);
-}
-
-export async function loop(call: Call): Promise<void> {
-  await work(call, WORKERS);
 }
 
 /** Exits 1 unless the request was answered, and each story that it led to is ready or waits only for another's merge. */

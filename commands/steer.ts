@@ -48,6 +48,8 @@ export function resumeStory(call: Call): Promise<void> {
   return steer(call, 'story-resumed', { ...budgets, note: wordsFrom(call, 1) });
 }
 
-export function release(call: Call): Promise<void> {
-  return steer(call, 'story-released', {});
+export async function release(call: Call): Promise<void> {
+  const { state } = (await call.team()).bus;
+  const ids = new Set(call.args.map((typed) => findStory(state, typed).id));
+  for (const id of ids) await steer({ ...call, args: [id] }, 'story-released', {});
 }

@@ -3,6 +3,7 @@ import { AWAY_COMMANDS } from './table/away.ts';
 import { BUS_COMMANDS } from './table/bus.ts';
 import { CLAUDE_COMMANDS } from './table/claude.ts';
 import { PERSON_COMMANDS } from './table/person.ts';
+import { PLAYBOOK_COMMANDS } from './table/playbooks.ts';
 import { SHELL_COMMANDS } from './table/shell.ts';
 import { SPRINT_COMMANDS } from './table/sprint.ts';
 import { STORY_COMMANDS } from './table/story.ts';
@@ -17,6 +18,7 @@ export const COMMANDS: Command[] = [
   ...PERSON_COMMANDS,
   ...AWAY_COMMANDS,
   ...STORY_COMMANDS,
+  ...PLAYBOOK_COMMANDS,
   ...SPRINT_COMMANDS,
   ...BUS_COMMANDS,
   ...SHELL_COMMANDS,

@@ -2,11 +2,11 @@ import { parseDuration } from '../bus/protocol/duration.ts';
 import { BadInput } from '../bus/protocol/errors.ts';
 import type { Call } from './call.ts';
 
-export function numberOption(call: Call, name: string): number | undefined {
+export function numberOption(call: Call, name: string, flag = `--${name}`): number | undefined {
   const typed = call.option(name);
   if (typed === undefined) return undefined;
   if (!/^\$?-?\d+(\.\d+)?$/.test(typed.trim()))
-    throw new BadInput(`--${name} takes a number, such as 5, and "${typed}" is not one.`);
+    throw new BadInput(`${flag} takes a number, such as 5, and "${typed}" is not one.`);
   return Number(typed.replace('$', ''));
 }
 

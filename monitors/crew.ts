@@ -17,6 +17,8 @@ export interface CrewOptions {
   signal: AbortSignal;
   /** Stop once nothing is due to the crew, or about to be. */
   untilIdle?: boolean;
+  /** The turns that the crew may still begin. With none left, it is idle once the last has ended. */
+  turns?: { left: number };
 }
 
 /** Whether something that is under way elsewhere will give these roles work without the person's help. */
@@ -38,7 +40,11 @@ export function slackerOf({ project }: Team): Role[] {
 }
 
 /** Runs the clerk and these roles, with no terminals, in this process. */
-export async function runCrew(team: Team, roles: readonly Role[], { signal, untilIdle }: CrewOptions): Promise<void> {
+export async function runCrew(
+  team: Team,
+  roles: readonly Role[],
+  { signal, untilIdle, turns }: CrewOptions,
+): Promise<void> {
   const members = await Promise.all(
     roles.map(async (role) => ({ role, agent: newAgentId(role), runner: await unattendedRunner(team, role) })),
   );
@@ -52,8 +58,7 @@ export async function runCrew(team: Team, roles: readonly Role[], { signal, unti
   const isIdle = (): boolean =>
     busy === 0 &&
     clerkIsIdle() &&
-    !members.some(({ agent }) => hasWork(team.bus.state, agent)) &&
-    !moreIsComing(team, roles);
+    (turns?.left === 0 || (!members.some(({ agent }) => hasWork(team.bus.state, agent)) && !moreIsComing(team, roles)));
   const watchForIdle = async (until: AbortSignal): Promise<void> => {
     do await rest(IDLE_CHECK_MS, until);
     while (!until.aborted && !isIdle());
@@ -67,7 +72,7 @@ export async function runCrew(team: Team, roles: readonly Role[], { signal, unti
     ...members.map(
       ({ agent, runner }) =>
         (until: AbortSignal) =>
-          runRole(team, agent, runner, { signal: until, onBusy }),
+          runRole(team, agent, runner, { signal: until, onBusy, turns }),
     ),
     ...members
       .filter(({ role }) => WORKERS.some((worker) => worker === role))
@@ -75,7 +80,7 @@ export async function runCrew(team: Team, roles: readonly Role[], { signal, unti
         ({ role, agent: first }) =>
           (until: AbortSignal) =>
             scale(team, role, first, until, async (agent, signal, retire) =>
-              runRole(team, agent, await unattendedRunner(team, role), { signal, onBusy, retire }),
+              runRole(team, agent, await unattendedRunner(team, role), { signal, onBusy, retire, turns }),
             ),
       ),
     ...(untilIdle ? [watchForIdle] : []),

@@ -36,7 +36,9 @@ async function seeThrough(team: Team, id: string, signal: AbortSignal): Promise<
   const isOver = (state: State): boolean => {
     const story = findStory(state, id);
     if (troubleOf(state, id) || (blockerSinceConsent(state, id) ?? UNREPORTED) !== UNREPORTED) return true;
-    if (!('duty' in story)) return !state.errands.some((errand) => errand.story === id);
+    // The `afterMerge` checks come before the tidying, and a running clerk needs nobody to wait for them.
+    if (!('duty' in story))
+      return team.project.config.afterMerge.length > 0 || !state.errands.some((errand) => errand.story === id);
     return story.consent === undefined || state.questions.some(({ stories }) => stories.includes(id));
   };
   for (let looks = 1; ; ) {

@@ -50,6 +50,8 @@ export interface RoleOptions {
   signal: AbortSignal;
   /** Told when a turn begins, and when it has been recorded. */
   onBusy?(busy: boolean): void;
+  /** Each turn takes one of these, and none begins without. Agents may share them. */
+  turns?: { left: number };
   /** Asked between turns: whether the agent is no longer needed. */
   retire?(state: State): boolean;
 }
@@ -62,21 +64,29 @@ export async function runRole(
   team: Team,
   agent: string,
   runner: Runner,
-  { signal, onBusy, retire }: RoleOptions,
+  { signal, onBusy, retire, turns = { left: Number.POSITIVE_INFINITY } }: RoleOptions,
 ): Promise<void> {
   const { bus } = team;
   const mark = await bus.store.presence.announce();
   await bus.send({ from: agent, type: 'agent-joined', payload: { mark, runner: runner.name, version: BUILD_ID } });
   try {
     let [failures, triedAt] = [0, -1];
-    while (await bus.until((state) => retire?.(state) || (state.seq > triedAt && hasWork(state, agent)), signal)) {
+    while (
+      await bus.until(
+        (state) => retire?.(state) || (turns.left > 0 && state.seq > triedAt && hasWork(state, agent)),
+        signal,
+      )
+    ) {
       if (retire?.(bus.state)) break;
       await runner.ready?.(signal);
       await giveWay(team, agent, signal);
       if (signal.aborted) break;
+      if (turns.left === 0) continue;
+      turns.left -= 1;
       const { seq } = bus.state;
       onBusy?.(true);
       const failed = await oneTurn(team, agent, runner, signal).finally(() => onBusy?.(false));
+      if (failed === undefined) turns.left += 1;
       // Work that could not be claimed will not be claimable before another line.
       triedAt = failed === undefined ? seq : -1;
       failures = failed ? failures + 1 : 0;

@@ -38,6 +38,11 @@ const ACTIONS: Partial<Record<MessageType, Action>> = {
   'decision-overturned': async ({ project }) => ({ after: lastStoryFile(project) }),
   'sprint-proposed': async (team, { payload }) => (await import('./sprints/kickoff.ts')).propose(team, payload),
   'retro-written': async (team, { payload }) => (await import('./sprints/retro.ts')).writeRetro(team, payload),
+  'finding-deferred': async ({ project }) => ({ after: lastStoryFile(project) }),
+  'setup-proposed': async (team, act) => (await import('./playbooks/set-up.ts')).proposeSetUp(team, act),
+  'prd-written': async (team, act) => (await import('./playbooks/groom.ts')).groom(team, act),
+  'pitch-written': async (team, act) => (await import('./playbooks/shape.ts')).shape(team, act),
+  'review-recorded': async (team, act) => (await import('./playbooks/review.ts')).recordReview(team, act),
   'story-done': async (team, act, signal) => (await import('./submit.ts')).submit(team, act, signal),
 };
 

@@ -7,6 +7,7 @@ import { worktreeFor } from '../workspace/duty-worktree.ts';
 import { setUp, type Worker } from '../workspace/setup.ts';
 import { cleanWorktree, storyWorktree } from '../workspace/worktrees.ts';
 import { type Voice, writeBrief } from './briefs/brief.ts';
+import { wantsSecondOpinion } from './briefs/habits.ts';
 import { startOf } from './lineage.ts';
 import type { Team } from './team.ts';
 import type { Turn } from './turn.ts';
@@ -42,6 +43,8 @@ export async function prepareTurn(team: Team, who: Worker & { role: Role; voice:
   const story = duty && storyOf(state, duty);
   const carrying = lookUp(state.agents, agent)?.carrying;
   const seqs = (lookUp(state.notices, agent) ?? []).filter((seq) => seq <= (carrying ?? 0));
+  if (story && wantsSecondOpinion(team.project, story))
+    await (await import('./second-opinion.ts')).askSecondOpinion(team, story, who);
   const place = story && (await prepareWorktree(team, story, who));
   const notices = await team.bus.lines(seqs);
   const kind = duty?.kind ?? (notices.some(({ type }) => type === 'request') ? 'request' : 'notices');

@@ -13,6 +13,7 @@ import { setUp, uncommittedWork } from '../workspace/setup.ts';
 import type { Act } from './act.ts';
 import { requireRestacked, startOf } from './lineage.ts';
 import type { Team } from './team.ts';
+import { requireFitsLane } from './tiny.ts';
 
 function listed(paths: readonly string[]): string {
   return `${paths.slice(0, 20).join(', ')}${paths.length > 20 ? ` and ${paths.length - 20} more` : ''}`;
@@ -59,6 +60,7 @@ export async function submit(
   const story = findOpenStory(bus.state, id);
   const worktree = project.worktreePath(story.name);
   const { commit, fork } = await committedWork(team, story, worktree);
+  await requireFitsLane(team, from, story, { commit, fork });
   if (project.config.checks.length === 0) {
     refuse(
       'No checks are configured, and zero checks are not green.',

@@ -8,6 +8,7 @@ import { claudeKeys } from './claude-config.ts';
 import { duration } from './duration-config.ts';
 import { githubConfig } from './forge/github/config.ts';
 import { guardConfig } from './guard-config.ts';
+import { habitKeys } from './habits-config.ts';
 
 function list(help: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
   return z.array(text(), { error: 'must be a list of strings, in square brackets' }).default([]).describe(help);
@@ -56,6 +57,7 @@ export const configSchema = once(() => {
       .optional()
       .describe('Claude Code’s permission mode for the roles. By default, `auto`.'),
     interruptGrace: duration('1m').describe('How long a terminal is left alone after you press Esc in it.'),
+    ...habitKeys(),
     budgets: closed({
       reviewRounds: count(
         3,

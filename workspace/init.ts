@@ -1,9 +1,13 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { baseBranch, baseCommit } from './base.ts';
 import { detectStack } from './detect/stack.ts';
 import { isOnGitHub } from './forge/github/remote.ts';
 import { gitPaths } from './git.ts';
 import type { Project } from './project.ts';
+
+/** Git ignores these. They are named, as the package's own folder holds a team's files too when Quintet works on itself. */
+const STARTERS = ['Quintet.md', 'Stories.base'];
 
 /** Ignored `.env` files at any depth. Git does not descend into ignored folders such as node_modules. */
 async function findEnvFiles(root: string): Promise<string[]> {
@@ -15,6 +19,8 @@ async function findEnvFiles(root: string): Promise<string[]> {
 export async function initialise(project: Project): Promise<boolean> {
   await baseCommit(project);
   project.prepare();
+  for (const name of STARTERS)
+    cpSync(fileURLToPath(new URL(`../implementations/${name}`, import.meta.url)), project.path(name), { force: false });
   if (existsSync(project.configPath)) return false;
   const { checks, setup } = detectStack(project.root);
   const copy = await findEnvFiles(project.root);

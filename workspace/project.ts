@@ -9,9 +9,18 @@ const GENERATED = [
   '/.worktrees/',
   // Private to Claude Code, and a role's `git add -A` must not pick it up.
   '**/.claude/settings.local.json',
-  ...['.message-bus.jsonl*', '.run/', 'stories/[0-9][0-9][0-9]*-*.md', 'plans/', 'bugs/', 'reviews/', 'pulls/'].map(
-    (name) => `/implementations/${name}`,
-  ),
+  ...[
+    '.message-bus.jsonl*',
+    '.run/',
+    'stories/[0-9][0-9][0-9]*-*.md',
+    'plans/',
+    'bugs/',
+    'reviews/',
+    'pulls/',
+    'Quintet.md',
+    'Stories.base',
+    '.obsidian/',
+  ].map((name) => `/implementations/${name}`),
 ];
 
 /** A person's repository, and where Quintet keeps things in it. */

@@ -5,15 +5,18 @@ import { BadInput, didYouMean } from './errors.ts';
 import type { Line } from './line.ts';
 import type { Message, RawDraft } from './message.ts';
 import { awayMessages } from './messages/away.ts';
+import { backlogMessages } from './messages/backlog.ts';
 import { buildMessages } from './messages/build.ts';
 import { decisionMessages } from './messages/decisions.ts';
 import { disputeMessages } from './messages/disputes.ts';
 import { githubMessages } from './messages/github.ts';
 import { kickoffMessages } from './messages/kickoff.ts';
+import { laneMessages } from './messages/lanes.ts';
 import { noteMessages } from './messages/notes.ts';
 import { pauseMessages } from './messages/pause.ts';
 import { permissionMessages } from './messages/permissions.ts';
 import { planMessages } from './messages/plan.ts';
+import { playbookMessages } from './messages/playbooks.ts';
 import { presenceMessages } from './messages/presence.ts';
 import { pullMessages } from './messages/pulls.ts';
 import { questionMessages } from './messages/questions.ts';
@@ -34,6 +37,9 @@ export const MESSAGES = {
   ...buildMessages,
   ...verdictMessages,
   ...disputeMessages,
+  ...laneMessages,
+  ...backlogMessages,
+  ...playbookMessages,
   ...pullMessages,
   ...githubMessages,
   ...restackMessages,

@@ -15,6 +15,7 @@ interface DutySpec {
 export const DUTIES = {
   reflect: { owedBy: 'senior-developer', task: 'say what it learnt' },
   retro: { owedBy: 'manager', task: 'write the retro' },
+  design: { owedBy: 'senior-developer', task: 'design it', stage: 'planning' },
   plan: { owedBy: 'senior-developer', task: 'plan it', stage: 'planning' },
   'review-plan': { owedBy: 'pair-programmer', task: 'review the plan', stage: 'plan-review' },
   build: { owedBy: 'senior-developer', task: 'build it', stage: 'building' },

@@ -89,8 +89,8 @@ export function finish(
   dropDeferred(state, story);
   state.troubles = state.troubles.filter((trouble) => trouble.story !== id);
   delete state.stories[id];
-  const { points, dependsOn, sprint, stackedOn } = story;
-  const place = { points, dependsOn, sprint, stackedOn };
+  const { points, dependsOn, sprint, stackedOn, covers } = story;
+  const place = { points, dependsOn, sprint, stackedOn, covers };
   state.finished[id] = {
     id,
     title,

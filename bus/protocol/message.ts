@@ -10,6 +10,8 @@ import type { Budgets } from './story.ts';
 export interface Policy {
   budgets: Budgets;
   branchPrefix: string;
+  approvePlans: boolean;
+  designFrom?: number;
 }
 
 /** A request to store a line. Nothing in it has been checked yet. */

@@ -1,5 +1,6 @@
 import { closeErrands, newDuty } from './duties.ts';
 import { BadInput } from './errors.ts';
+import { answerPlan } from './lanes.ts';
 import { type Line, timeOf } from './line.ts';
 import { notify } from './notices.ts';
 import { lookUp, type Question, type State } from './state.ts';
@@ -37,6 +38,11 @@ export function closeQuestion(state: State, question: Question, line: Line<unkno
 /** Closes a question with an answer, which joins the briefs of the stories that waited, or goes to whoever asked. */
 export function settle(state: State, question: Question, answer: string, line: Line<unknown>): void {
   closeQuestion(state, question, line);
+  const planned = question.kind === 'plan' && lookUp(state.stories, question.stories[0]);
+  if (planned) {
+    answerPlan(state, planned, answer, line);
+    return;
+  }
   const text = `Question: ${question.text}\nAnswer: ${answer}`;
   for (const id of question.stories) lookUp(state.stories, id)?.notes.push({ from: line.from, text });
   if (question.stories.length === 0 || question.from.startsWith('manager-')) notify(state, question.from, line);

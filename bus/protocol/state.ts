@@ -45,7 +45,7 @@ export interface Agent {
 export interface Question {
   id: string;
   /** `asked` by a role; the others are raised by the process itself. */
-  kind: 'asked' | 'red-base' | 'dispute' | 'unverifiable';
+  kind: 'asked' | 'red-base' | 'dispute' | 'unverifiable' | 'plan';
   from: string;
   /** Every story that waits for the answer. */
   stories: string[];

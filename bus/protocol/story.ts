@@ -37,6 +37,8 @@ export interface StorySummary {
   points?: number;
   dependsOn: string[];
   sprint?: string;
+  /** The PRD requirements that it meets, each written `PRD#NUMBER`. */
+  covers?: string[];
   /** The parent whose verified commit it may start from, without waiting for the merge. */
   stackedOn?: string;
   usage: Usage;
@@ -96,7 +98,12 @@ export interface Story extends StorySummary {
   footing?: string;
   /** A restack that is left to the developer. */
   rebase?: { from: string; onto: string; reason: string };
+  design?: string;
   plan?: string;
+  /** The latest second opinion, and the review duty that it was given for. */
+  opinion?: { duty: string; findings: string[] };
+  /** How many findings its roles have put in the backlog. */
+  deferred?: number;
   submitted?: Submission;
   /** The approvals of `submitted`. Anything that voids a verdict removes it. */
   review?: { by: string; comment?: string };

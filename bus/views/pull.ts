@@ -28,21 +28,29 @@ function evidenceFor(story: Story, at: number): string {
     : 'Not verified: the person overruled the Tester.';
 }
 
-/** What a reviewer wants to know about a verified story, as markdown. */
-export function describePull(story: Story): string {
+/** What a reviewer wants to know about a verified story, as the markdown parts that a template can name. */
+export function pullParts(story: Story): Record<string, string> {
   const { submitted, usage, overruled } = story;
   const cost =
     usage.turns === usage.unknown ? 'unknown' : `${usage.unknown > 0 ? 'at least ' : ''}$${usage.cost.toFixed(2)}`;
-  return paragraphs(
-    story.body,
-    submitted && `## What changed\n\n${submitted.summary}`,
-    `## Acceptance criteria\n\n${numbered(story.acceptance.map((criterion, at) => `${criterion}\n\n${evidenceFor(story, at)}`))}`,
-    submitted && `## Checks\n\nOn commit ${short(submitted.commit)}:\n\n${describeChecks(submitted.checks)}`,
-    overruled.length > 0 &&
-      `## Overruled by the person\n\n${bullets(overruled.map(({ from, text }) => `${titleOf(from)}:\n${text}`))}`,
-    story.plan && `## Plan\n\n${story.plan}`,
-    '## Review',
-    story.review?.comment,
-    `Story ${story.id}, revision ${story.revision}, after ${counted(story.rounds, 'round')} of changes. Cost: ${cost}.`,
-  );
+  const section = (heading: string, text: string | undefined): string => (text ? `## ${heading}\n\n${text}` : '');
+  const criteria = story.acceptance.map((criterion, at) => `${criterion}\n\n${evidenceFor(story, at)}`);
+  const tally = `Story ${story.id}, revision ${story.revision}, after ${counted(story.rounds, 'round')} of changes. Cost: ${cost}.`;
+  return {
+    id: story.id,
+    title: story.title,
+    body: story.body,
+    summary: section('What changed', submitted?.summary),
+    criteria: section('Acceptance criteria', numbered(criteria)),
+    checks: section(
+      'Checks',
+      submitted && `On commit ${short(submitted.commit)}:\n\n${describeChecks(submitted.checks)}`,
+    ),
+    overruled: section(
+      'Overruled by the person',
+      bullets(overruled.map(({ from, text }) => `${titleOf(from)}:\n${text}`)),
+    ),
+    plan: paragraphs(section('Design', story.design), section('Plan', story.plan)),
+    review: section('Review', paragraphs(story.review?.comment, tally)),
+  };
 }

@@ -1,41 +1,73 @@
 import { payloadOf } from '../protocol/catalogue.ts';
 import { bullets } from '../protocol/flow.ts';
-import type { Line } from '../protocol/line.ts';
+import { type Line, timeOf } from '../protocol/line.ts';
+import type { StoryFields } from '../protocol/messages/stories.ts';
 import { describeBug } from '../protocol/messages/verdicts.ts';
+import type { FinishedStory, Story } from '../protocol/story.ts';
 import { gist } from './describe.ts';
+import { numbered, paragraphs } from './text.ts';
 
 export interface Verdict {
   line: Line;
   text: string;
 }
 
+/** The fields that one line gave a story. */
+export interface Version {
+  fields: Partial<StoryFields>;
+  at: number;
+  reason?: string;
+}
+
 /** A story's texts as its lines tell them. Unlike the state, this outlasts the story. */
 export interface StoryRecord {
   body: string;
   acceptance: string[];
+  versions: Version[];
+  design?: string;
   plan?: string;
   reviews: Verdict[];
   bugs: Verdict[];
   evidence: string[];
 }
 
+const FIRST_LINES = ['story-created', 'finding-deferred', 'after-merge-failed'] as const;
 const REVIEWS = ['plan-approved', 'code-approved', 'finding-disputed', 'verdict-overruled'];
+
+function withReplies(text: string, { payload: { replies } }: Line): string {
+  return paragraphs(text, Array.isArray(replies) && `On the second opinion:\n\n${numbered(replies.map(String))}`);
+}
 
 /** Takes one story's lines, oldest first. */
 export function recordOf(lines: readonly Line[]): StoryRecord {
-  const record: StoryRecord = { body: '', acceptance: [], reviews: [], bugs: [], evidence: [] };
+  const record: StoryRecord = { body: '', acceptance: [], versions: [], reviews: [], bugs: [], evidence: [] };
   for (const line of lines) {
+    const revision = payloadOf(line, 'story-revised');
     const fields =
-      payloadOf(line, 'story-created') ?? payloadOf(line, 'story-revised') ?? payloadOf(line, 'sprint-ended')?.pull;
+      revision ??
+      FIRST_LINES.map((type) => payloadOf(line, type)).find((payload) => payload) ??
+      payloadOf(line, 'sprint-ended')?.pull;
+    const opinion = payloadOf(line, 'second-opinion-given');
     const changes = payloadOf(line, 'plan-changes-requested') ?? payloadOf(line, 'code-changes-requested');
     const bug = payloadOf(line, 'bug-found');
+    if (fields) record.versions.push({ fields, at: timeOf(line), reason: revision?.reason });
+    record.design = payloadOf(line, 'design-ready')?.design ?? record.design;
     record.body = fields?.body ?? record.body;
     record.acceptance = fields?.acceptance ?? record.acceptance;
     record.plan = payloadOf(line, 'plan-ready-for-review')?.plan ?? record.plan;
     record.evidence = payloadOf(line, 'story-verified')?.evidence ?? record.evidence;
-    if (changes) record.reviews.push({ line, text: bullets(changes.findings) });
-    if (REVIEWS.includes(line.type)) record.reviews.push({ line, text: gist(line) });
+    if (opinion) record.reviews.push({ line, text: opinion.cause ?? (numbered(opinion.findings) || 'No findings.') });
+    if (changes) record.reviews.push({ line, text: withReplies(bullets(changes.findings), line) });
+    if (REVIEWS.includes(line.type)) record.reviews.push({ line, text: withReplies(gist(line), line) });
     if (bug) record.bugs.push({ line, text: describeBug(bug) });
   }
   return record;
+}
+
+/** A story's fields as they are now, or as they were when it finished. */
+export function valuesOf(story: Story | FinishedStory, record: StoryRecord): Omit<StoryFields, 'backlog'> {
+  const { title, points, covers, dependsOn: depends_on } = story;
+  const told: Partial<StoryFields> = Object.assign({}, ...record.versions.map(({ fields }) => fields));
+  const { body = '', acceptance = [], lane, priority, scope } = 'duty' in story ? story : told;
+  return { title, body, acceptance, lane, points, priority, depends_on, scope, covers };
 }

@@ -16,6 +16,20 @@ export const STORY_COMMANDS: Command[] = [
     load: async () => (await import('../story-add.ts')).add,
   },
   {
+    usage: 'story list [stage]',
+    help: 'List the stories, with the backlog last and by priority.',
+    example: 'quintet story list backlog',
+    options: { '--json': 'print them as JSON' },
+    load: async () => (await import('../story-views.ts')).list,
+  },
+  {
+    usage: 'story show <id>',
+    help: 'Print a story with its criteria, evidence and plan.',
+    example: 'quintet story show 001',
+    options: { '--json': 'print it as JSON' },
+    load: async () => (await import('../story-views.ts')).show,
+  },
+  {
     usage: 'story revise <id>',
     help: 'Change a story. A new title, body, criteria or lane voids its approvals.',
     example: 'quintet story revise 001 --acceptance "Prints JSON" --acceptance "Exits 0"',
@@ -53,8 +67,8 @@ export const STORY_COMMANDS: Command[] = [
     load: async () => (await steer()).resumeStory,
   },
   {
-    usage: 'story release <id>',
-    help: 'Release a story from the backlog.',
+    usage: 'story release <id...>',
+    help: 'Release stories from the backlog.',
     example: 'quintet story release 007',
     person: true,
     load: async () => (await steer()).release,

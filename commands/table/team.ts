@@ -25,7 +25,8 @@ export const TEAM_COMMANDS: Command[] = [
     usage: 'loop',
     help: 'Run the clerk and the three workers, with no terminals, until nothing is due to them.',
     example: 'quintet loop',
-    load: async () => (await import('../run.ts')).loop,
+    options: { '--max-iterations <number>': 'the most turns to start; by default loop.maxIterations, which is 50' },
+    load: async () => (await import('../loop.ts')).loop,
   },
   {
     usage: 'clerk',

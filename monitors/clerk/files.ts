@@ -1,23 +1,50 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import type { Line } from '../../bus/protocol/line.ts';
-import { stageOf } from '../../bus/protocol/schedule.ts';
 import { openStories } from '../../bus/protocol/state.ts';
 import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
 import { recordOf } from '../../bus/views/record.ts';
-import { writeStoryFiles } from '../../workspace/files/stories.ts';
 import type { Desk, Task } from './chore.ts';
 
+const FILE_CHECK_MS = 1000;
 const MISSING_FILE_CHECK_MS = 5000;
+/** An editor that saves as the person types must not revise the story at every word. */
+const SETTLE_MS = 2500;
 
-/** Keeps the markdown files current, and writes a missing one again. */
-export function keepFiles({ team: { bus, project } }: Desk): () => Task[] {
+/** Keeps the markdown files current, takes in hand edits, and writes a missing file again. */
+export function keepFiles(desk: Desk): () => Task[] {
+  const { bus, project } = desk.team;
   /** The lines of the stories whose files can still change. */
   const histories = new Map<string, Line[]>();
-  let [readTo, nextCheck, round] = [0, 0, 0];
+  /** When each story's file had been saved, the last time that it was looked at. */
+  const lookedAt = new Map<string, number | undefined>();
+  let [readTo, nextLook, nextCheck, round] = [0, 0, 0, 0];
+
+  const savedAt = ({ name }: Story | FinishedStory): number | undefined =>
+    statSync(project.path('stories', `${name}.md`), { throwIfNoEntry: false })?.mtimeMs;
+
+  /** Reads these stories' new lines, and returns the ids of those that have any. */
+  const catchUp = async (stories: (Story | FinishedStory)[]): Promise<Set<string | undefined>> => {
+    const upTo = bus.state.seq;
+    const unread = new Set(stories.filter(({ id }) => !histories.has(id)).map(({ id }) => id));
+    const from = stories.reduce(
+      (first, story) => Math.min(first, unread.has(story.id) ? story.firstSeq : readTo + 1),
+      upTo + 1,
+    );
+    const wanted = ({ story = '', seq }: Line): boolean =>
+      seq <= upTo && (unread.has(story) || (seq > readTo && histories.has(story)));
+    const fresh = from > upTo ? [] : await bus.history(from, wanted);
+    for (const id of unread) histories.set(id, []);
+    for (const line of fresh) histories.get(line.story ?? '')?.push(line);
+    readTo = upTo;
+    return new Set([...unread, ...fresh.map(({ story }) => story)]);
+  };
 
   const run = async (): Promise<void> => {
+    const [{ writeCompanions }, { keepStoryFile }] = await Promise.all([
+      import('../../workspace/files/stories.ts'),
+      import('./story-file.ts'),
+    ]);
     const { state } = bus;
-    const upTo = state.seq;
     const thorough = performance.now() >= nextCheck;
     const folder = project.path('stories');
     const present = new Set(thorough && existsSync(folder) ? readdirSync(folder) : []);
@@ -27,38 +54,30 @@ export function keepFiles({ team: { bus, project } }: Desk): () => Task[] {
       (story) => histories.has(story.id) || untidy.has(story.id) || missing(story),
     );
     const stories = [...openStories(state), ...finished];
-    const unread = new Set(stories.filter(({ id }) => !histories.has(id)).map(({ id }) => id));
-    const from = stories.reduce(
-      (first, story) => Math.min(first, unread.has(story.id) ? story.firstSeq : readTo + 1),
-      upTo + 1,
-    );
-    const fresh = await bus.history(
-      from,
-      ({ story = '', seq }) => seq <= upTo && (unread.has(story) || (seq > readTo && histories.has(story))),
-    );
-    for (const id of unread) histories.set(id, []);
-    for (const line of fresh) histories.get(line.story ?? '')?.push(line);
-    readTo = upTo;
-    const changed = new Set(fresh.map(({ story }) => story));
+    const changed = await catchUp(stories);
     project.prepare();
     for (const story of stories) {
-      const open = 'duty' in story;
-      if (thorough || changed.has(story.id) || unread.has(story.id)) {
-        writeStoryFiles(
-          project,
-          story,
-          open ? stageOf(state, story) : story.stage,
-          recordOf(histories.get(story.id) ?? []),
-        );
-      }
-      if (!open) histories.delete(story.id);
+      const { id } = story;
+      const lines = histories.get(id) ?? [];
+      if (thorough || changed.has(id)) writeCompanions(project, story, recordOf(lines));
+      const saved = savedAt(story);
+      const edited = lookedAt.has(id) && saved !== lookedAt.get(id);
+      const settling = edited && !desk.once && Math.abs(Date.now() - (saved ?? 0)) < SETTLE_MS;
+      // A story also changes stage by other stories' lines, as when its parent merges.
+      const moved = changed.size > 0 && 'duty' in story && story.dependsOn.length > 0;
+      if (!settling && (edited || moved || changed.has(id))) lookedAt.set(id, await keepStoryFile(desk, id, lines));
+      if ('duty' in story) continue;
+      histories.delete(id);
+      lookedAt.delete(id);
     }
+    nextLook = performance.now() + FILE_CHECK_MS;
     if (thorough) nextCheck = performance.now() + MISSING_FILE_CHECK_MS;
     round += 1;
   };
 
   return () => {
-    const due = bus.state.counts.stories > 0 && (bus.state.seq > readTo || performance.now() >= nextCheck);
+    const due =
+      bus.state.counts.stories > 0 && (bus.state.seq > readTo || (!desk.once && performance.now() >= nextLook));
     return due ? [{ key: `files:${round}`, queue: 'files', leaseless: true, run }] : [];
   };
 }

@@ -3,8 +3,8 @@ import { allDuties, storyOf } from '../../bus/protocol/duties.ts';
 import { dutiesFor } from '../../bus/protocol/schedule.ts';
 import { lookUp, openStories, waivedChecks } from '../../bus/protocol/state.ts';
 import { type FinishedStory, type Story, verifiedCommit } from '../../bus/protocol/story.ts';
-import { describePull } from '../../bus/views/pull.ts';
 import { targetOf } from '../../roles/lineage.ts';
+import { describePull } from '../../roles/pull-template.ts';
 import type { Team } from '../../roles/team.ts';
 import { type Change, type Forge, openForge } from '../../workspace/forge/forge.ts';
 import { commitOf, isAncestor } from '../../workspace/git.ts';
@@ -18,7 +18,11 @@ const HAND_MERGE_CHECK_MS = 5000;
 async function publish(desk: Desk, forge: Forge, change: Change): Promise<void> {
   const { team, send } = desk;
   const { story, commit } = change;
-  const { foreign, ...pull } = await forge.publish(change, describePull(story), await ownershipOf(team, story));
+  const { foreign, ...pull } = await forge.publish(
+    change,
+    describePull(team.project, story),
+    await ownershipOf(team, story),
+  );
   if (foreign === undefined || !story.pull)
     await send({ type: story.pull ? 'pr-updated' : 'pr-created', story: story.id, payload: { commit, ...pull } });
   if (foreign !== undefined) await (await import('../github/branch.ts')).reportPush(desk, story, foreign);
@@ -125,7 +129,8 @@ async function withdraw({ bus, project, now }: Team, story: FinishedStory): Prom
   if (number !== undefined) await (await openForge(project, now)).withdraw?.(number);
 }
 
-export function tidyUp({ team, send }: Desk): () => Task[] {
+export function tidyUp(desk: Desk): () => Task[] {
+  const { team, send } = desk;
   const { bus, project } = team;
   return () =>
     bus.state.errands.flatMap(({ id, kind, story: storyId }) => {
@@ -133,6 +138,7 @@ export function tidyUp({ team, send }: Desk): () => Task[] {
       if (!story) return [];
       const run = async (): Promise<void> => {
         await withdraw(team, story);
+        if (project.config.afterMerge.length > 0) await (await import('./after-merge.ts')).checkAfterMerge(desk, story);
         await send({ type: 'story-tidied', story: story.id, payload: { kept: await tidy(project, story) } });
       };
       return [{ key: id, queue: 'tidy', story: story.id, run }];

@@ -5,6 +5,7 @@ import type { Story } from '../../bus/protocol/story.ts';
 import { clip, paragraphs } from '../../bus/views/text.ts';
 import type { Team } from '../team.ts';
 import { changeSection } from './change.ts';
+import { checklistSection, designSection, guideSection, opinionSection } from './habits.ts';
 import { instructionSection } from './instructions.ts';
 import { rulesSection } from './rules.ts';
 import { slackSection } from './slack.ts';
@@ -36,15 +37,19 @@ export const MAX_BRIEF_CHARACTERS = 80_000;
 /** What never changes stands first, so that the prompt cache holds. */
 const SECTIONS: Section[] = [
   instructionSection,
+  guideSection,
   rulesSection,
   storySection,
   sprintSection,
   retroSection,
+  designSection,
   planSection,
   questionSection,
   notesSection,
   feedbackSection,
   changeSection,
+  checklistSection,
+  opinionSection,
   teamSection,
   slackSection,
   noticesSection,

@@ -6,6 +6,7 @@ import { rolePrompt } from '../prompts.ts';
 import type { BriefContext } from './brief.ts';
 
 const TASKS: Partial<Record<DutyKind, string>> = {
+  design: 'Design the story below. Its plan comes next. Change no files.',
   plan: 'Plan the story below. Change no files yet.',
   'review-plan': 'Review the plan below against the story and the code.',
   build: 'Build the story below, test first, and commit your work.',
@@ -59,7 +60,9 @@ export function instructionSection(context: BriefContext): string {
     ? paragraphs(`# Duty: ${duty.kind}`, TASKS[duty.kind])
     : `# News\n\n${role === 'manager' ? 'Act on any request below, and tell the person what they need to know.' : 'You have no duty now. Take this in, and end your turn.'}`;
   if (voice === 'tools') return paragraphs(task, duty && `Answer with ${answers(context).join(' or ')}.`);
-  const commands = [...answers(context), 'question', 'note'].map((type) => usage(type, agent));
+  const commands = [...answers(context), ...(context.story ? ['finding-deferred'] : []), 'question', 'note'].map(
+    (type) => usage(type, agent),
+  );
   return paragraphs(
     rolePrompt(team.project, role),
     task,

@@ -20,7 +20,16 @@ const TOOLS: Record<Role, string[]> = {
   slacker: ['Bash', 'Read'],
 };
 
-const LOOKING = ['quintet status', 'quintet log', 'quintet why', 'quintet cost'];
+const LOOKING = [
+  'quintet status',
+  'quintet log',
+  'quintet why',
+  'quintet cost',
+  'quintet story list',
+  'quintet story show',
+  'quintet coverage',
+  'quintet checklists',
+];
 const COMMITTING = ['git add', 'git commit', 'git mv', 'git rm', 'git restore'];
 const SERVERS = ['mcp__quintet', 'mcp__plugin_quintet_quintet'];
 

@@ -41,11 +41,12 @@ export interface Launch {
 }
 
 /** The plugin without its hooks and server, which a launcher serves itself. It stands in for an installed copy. */
-function copyPlugin(folder: string): string {
+function copyPlugin(project: Project, folder: string): string {
   const filter = (path: string): boolean => !path.endsWith('.ts');
   for (const part of ['commands', 'skills'].filter((name) => existsSync(join(packageRoot, name)))) {
     cpSync(join(packageRoot, part), join(folder, part), { recursive: true, filter });
   }
+  if (existsSync(project.path('skills'))) cpSync(project.path('skills'), join(folder, 'skills'), { recursive: true });
   mkdirSync(join(folder, '.claude-plugin'));
   writeFileSync(join(folder, '.claude-plugin', 'plugin.json'), '{"name":"quintet"}');
   return folder;
@@ -89,7 +90,7 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
     '--tools': toolsFor(project, role).join(','),
     '--permission-mode': permissionMode,
     '--model': model,
-    '--plugin-dir': terminal ? copyPlugin(join(folder, 'plugin')) : undefined,
+    '--plugin-dir': terminal ? copyPlugin(project, join(folder, 'plugin')) : undefined,
   };
   const mark = launchMark(project, id);
   const env = await roleEnvironment(project, agent, worktree);

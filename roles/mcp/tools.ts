@@ -33,7 +33,9 @@ function compactSchema(shape: z.ZodRawShape): { type: 'object' } {
 function envelopeOf(type: string, message: Message): z.ZodRawShape {
   const story = z.string().optional();
   if (type === 'note') return { to: z.string(), story };
-  return message.answers || /^(story-created|sprint-|retro-)/.test(type) ? {} : { story };
+  return message.answers || /^(story-created|finding-|sprint-|retro-)|-(proposed|written|recorded)$/.test(type)
+    ? {}
+    : { story };
 }
 
 /** One tool for each message type that the role may send, and the views that it needs. */
@@ -51,6 +53,7 @@ export function listTools(role: Role): ToolListing[] {
 
 function receipt({ bus: { state } }: Team, line: Line): string {
   if (/^(sprint-proposed|retro-written)$/.test(line.type)) return String(line.payload.text);
+  if (typeof line.payload.receipt === 'string') return line.payload.receipt;
   const story = lookUp(state.stories, line.story);
   const free = line.from.startsWith('manager-') || claimOf(state, line.from) ? '' : ' End your turn.';
   return `Sent.${story && line.type !== 'note' ? ` ${nextStep(state, story)}` : ''}${free}`;

@@ -6,6 +6,7 @@ import { lookUp, openStories } from '../../bus/protocol/state.ts';
 import type { Findings } from '../../workspace/sprints/manifest.ts';
 import { overlaps } from '../../workspace/sprints/overlap.ts';
 import type { Team } from '../team.ts';
+import { coverage } from './coverage.ts';
 import { type Draft, type Entry, newEntries } from './draft.ts';
 
 const LARGE_STORY = 5;
@@ -129,7 +130,7 @@ const parallelWork: Check = ({ entries }) => {
   };
 };
 
-const CHECKS: Check[] = [duplicates, references, loops, filedAlready, branches, sizes, parallelWork];
+const CHECKS: Check[] = [duplicates, references, loops, filedAlready, branches, sizes, parallelWork, coverage];
 
 /** The draft, with everything that is wrong with it. */
 export function checked(draft: Draft, team: Team): Draft {

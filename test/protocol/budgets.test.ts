@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { overrun } from '../../bus/protocol/budgets.ts';
-import { describePull } from '../../bus/views/pull.ts';
+import { pullParts } from '../../bus/views/pull.ts';
 import { developer, manager, reviewer, tester, World, worldAt } from '../support/world.ts';
 
 const story = '001';
@@ -42,7 +42,9 @@ test('a check that is red on the base costs nothing, is asked about once, and is
   world.refuses(/No green checks/, developer, 'story-done', { summary: 's' }, { facts });
   world.send('human', 'check-waived', { check: 'npm test' });
   world.send(developer, 'story-done', { summary: 's' }, { facts });
-  expect(describePull(world.state.stories[story])).toMatch(/`npm test` failed; waived by the person/);
+  expect(Object.values(pullParts(world.state.stories[story])).join('\n')).toMatch(
+    /`npm test` failed; waived by the person/,
+  );
   world.send('senior-developer-b', 'checks-failed', red('failed'));
   expect(world.state.redChecks).toEqual([]);
 });

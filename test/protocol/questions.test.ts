@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describePull } from '../../bus/views/pull.ts';
+import { pullParts } from '../../bus/views/pull.ts';
 import { developer, manager, reviewer, tester, worldAt } from '../support/world.ts';
 
 const story = '001';
@@ -50,7 +50,7 @@ test('a disputed finding that is raised again goes to the person, and an overrul
   world.refuses(/Only the person/, manager, 'verdict-overruled', {}, { story });
   world.send('human', 'verdict-overruled', { reason: 'Keep it' }, { story });
   expect([world.stage(), world.state.questions]).toEqual(['testing', []]);
-  expect(describePull(world.advance('pr-open').state.stories[story])).toMatch(
+  expect(Object.values(pullParts(world.advance('pr-open').state.stories[story])).join('\n')).toMatch(
     /Overruled by the person[\s\S]*Rename it[\s\S]*Keep it/,
   );
 });
@@ -75,5 +75,7 @@ test('a criterion that cannot be verified goes to the person', () => {
   world.answer(tester, 'cannot-verify', { criterion: 1, reason: 'It needs a printer' });
   expect([world.inbox('human'), world.inbox(tester)]).toEqual([['cannot-verify'], []]);
   world.send('human', 'verdict-overruled', {}, { story });
-  expect(describePull(world.state.stories[story])).toMatch(/Not verified[\s\S]*It needs a printer/);
+  expect(Object.values(pullParts(world.state.stories[story])).join('\n')).toMatch(
+    /Not verified[\s\S]*It needs a printer/,
+  );
 });

@@ -24,9 +24,7 @@ const UNUSED = [
   ...['attention', 'autolink', 'characterEscape', 'characterReference', 'codeText', 'hardBreakEscape', 'htmlText'],
   ...['labelEnd', 'labelStartImage', 'labelStartLink', 'definition', 'codeIndented'],
 ];
-const TOO_DEEP = new RegExp(
-  `^(?:[ \\t]*(?:>|(?:[-+*]|\\d{1,9}[.)])[ \\t])){${MAX_DEPTH + 1}}|^[ \\t]{${MAX_DEPTH * 6}}`,
-);
+const MARKERS = /[ \t]{0,200}(?:>|(?:[-+*]|\d{1,9}[.)])(?=[ \t]))/gy;
 
 function span({ position }: Nodes): Pick<Block, 'from' | 'to'> {
   return { from: (position?.start.line ?? 1) - 1, to: position?.end.line ?? 0 };
@@ -68,10 +66,13 @@ export function outlineOf(markdown: string): Block[] {
   const lines = markdown.split('\n');
   if (lines.length > MAX_LINES)
     throw new BadInput(`It has ${lines.length} lines, and the limit is ${MAX_LINES}. Split it, or link to the rest.`);
-  if (lines.some((line) => TOO_DEEP.test(line)))
+  const markers = lines.map((line) => line.match(MARKERS) ?? []);
+  if (markers.some((each) => each.length > MAX_DEPTH || each.join('').length > MAX_DEPTH * 6))
     throw new BadInput(`Its lists or quotes are nested more than ${MAX_DEPTH} deep. Flatten them.`);
-  // The parser skips a leading byte order mark, which would shift every offset.
-  const source = markdown.replace(/^\uFEFF/, ' ');
+  if (markers.flat().length > MAX_LINES)
+    throw new BadInput(`It has more than ${MAX_LINES} list items and quotes. Split it, or link to the rest.`);
+  // The parser skips a leading byte order mark, which would shift every offset. Pasted text has no-break spaces.
+  const source = markdown.replace(/^\uFEFF/, ' ').replace(/^(#+|[-*+]|\d+[.)])\u00A0/gm, '$1 ');
   const tree = fromMarkdown(source, { extensions: [{ disable: { null: UNUSED } }] });
   return tree.children.flatMap((node) => blocksOf(source, node));
 }

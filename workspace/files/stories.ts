@@ -1,20 +1,11 @@
-import { crc32 } from 'node:zlib';
+import { existsSync } from 'node:fs';
 import { titleOf } from '../../bus/protocol/address.ts';
-import type { FinishedStory, Stage, Story } from '../../bus/protocol/story.ts';
+import { lookUp, type State } from '../../bus/protocol/state.ts';
+import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
 import type { StoryRecord, Verdict } from '../../bus/views/record.ts';
-import { numbered, paragraphs } from '../../bus/views/text.ts';
+import { paragraphs } from '../../bus/views/text.ts';
 import type { Project } from '../project.ts';
-import { readIfPresent, withFrontmatter, writeIfChanged } from './markdown.ts';
-
-function hashOf(body: string): string {
-  return `h${crc32(body.replaceAll('\r\n', '\n').trim()).toString(16)}`;
-}
-
-/** Whether a story file's text no longer matches the hash in its frontmatter. */
-export function isHandEdited(file: string): boolean {
-  const [, frontmatter = '', body = ''] = /^---\r?\n([\s\S]*?)\n---\r?\n([\s\S]*)$/.exec(file.trimStart()) ?? [];
-  return /^hash: (\w+)/m.exec(frontmatter)?.[1] !== hashOf(body);
-}
+import { withFrontmatter, writeIfChanged } from './markdown.ts';
 
 function verdicts(list: readonly Verdict[]): string {
   return paragraphs(
@@ -22,31 +13,31 @@ function verdicts(list: readonly Verdict[]): string {
   );
 }
 
-/** Brings a story's markdown files up to date. A story file that was edited by hand is never overwritten. */
-export function writeStoryFiles(
-  project: Project,
-  story: Story | FinishedStory,
-  stage: Stage,
-  record: StoryRecord,
-): void {
-  const { id, title, name, branch } = story;
-  const links: Record<string, string> = {};
-  const companions = { plan: record.plan, review: verdicts(record.reviews), bug: verdicts(record.bugs) };
-  for (const [kind, text] of Object.entries(companions)) {
+/** Brings a story's plan, reviews and bugs up to date. */
+export function writeCompanions(project: Project, { name, title }: Story | FinishedStory, record: StoryRecord): void {
+  const plan = record.design
+    ? paragraphs('## Design', record.design, record.plan && '## Plan', record.plan)
+    : record.plan;
+  const texts = { plans: plan, reviews: verdicts(record.reviews), bugs: verdicts(record.bugs) };
+  for (const [folder, text] of Object.entries(texts)) {
     if (!text) continue;
-    links[kind] = `[[${kind}s/${name}]]`;
     const page = withFrontmatter({ story: `[[stories/${name}]]` }, paragraphs(`# ${title}`, text));
-    writeIfChanged(project.path(`${kind}s`, `${name}.md`), page);
+    writeIfChanged(project.path(folder, `${name}.md`), page);
   }
-  const path = project.path('stories', `${name}.md`);
-  const present = readIfPresent(path);
-  if (present !== undefined && isHandEdited(present)) return;
-  const body = paragraphs(`# ${title}`, record.body, '## Acceptance criteria', numbered(record.acceptance));
-  const open = 'duty' in story && {
-    lane: story.lane,
-    points: story.points,
-    depends_on: story.dependsOn,
-    revision: story.revision,
+}
+
+/** The properties that link a story's file to the other files of the vault. */
+export function linksOf(project: Project, state: State, story: Story | FinishedStory): Record<string, unknown> {
+  const link = (path: string): string | undefined =>
+    existsSync(project.path(`${path}.md`)) ? `[[${path}]]` : undefined;
+  const some = (links: (string | undefined)[]): string[] | undefined =>
+    links.some(Boolean) ? [...new Set(links.flatMap((each) => each ?? []))] : undefined;
+  const parents = ('duty' in story ? story.dependsOn : []).map(
+    (id) => lookUp(state.stories, id) ?? lookUp(state.finished, id),
+  );
+  return {
+    ...Object.fromEntries(['plan', 'review', 'bug', 'pull'].map((kind) => [kind, link(`${kind}s/${story.name}`)])),
+    prd: some((story.covers ?? []).map((requirement) => link(`prds/${requirement.split('#')[0]}`))),
+    after: some(parents.map((parent) => parent && `[[stories/${parent.name}]]`)),
   };
-  writeIfChanged(path, withFrontmatter({ id, title, stage, branch, ...open, ...links, hash: hashOf(body) }, body));
 }

@@ -13,11 +13,13 @@ export interface StoryOptions {
   title?: string;
   /** An idea needs no criteria yet: its title stands in for them. */
   idea?: boolean;
+  /** The most bytes that it may have. */
+  limit?: number;
 }
 
 /** The story that a markdown text describes. Throws a BadInput, which speaks of the text as "it". */
 export function parseStory(file: string, options: StoryOptions = {}): StoryFields {
-  requireSmall(Buffer.byteLength(file));
+  requireSmall(Buffer.byteLength(file), options.limit);
   const { properties, markdown } = splitPage(file);
   const given = readProperties(properties);
   const text = readStoryText(markdown, typeof given.title === 'string' ? given.title : undefined);

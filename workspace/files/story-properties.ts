@@ -18,12 +18,14 @@ const flag: Reader = (value, key) =>
   /^(true|yes|false|no)$/i.test(String(value)) ? /^[ty]/i.test(String(value)) : wrong(key, value, 'true or false');
 
 /** A YAML list, or one value that `separator` divides. */
-function list(separator: RegExp): Reader {
+function list(separator: RegExp): (value: unknown, key: string) => string[] {
   return (value, key) =>
     (Array.isArray(value) ? value : typeof value === 'string' ? value.split(separator) : [value])
       .map((each) => (typeof each === 'string' ? each.trim() : wrong(key, each, 'text; put quotes around it')))
       .filter((each) => each !== '');
 }
+
+export const readGlobs = list(/,(?![^{]*\})/);
 
 const READERS: Record<string, Reader> = {
   title: text,
@@ -33,7 +35,7 @@ const READERS: Record<string, Reader> = {
   points: number,
   priority: (value, key) => PRIORITIES.get(String(value).toLowerCase()) ?? number(value, key),
   depends_on: list(/,/),
-  scope: list(/,(?![^{]*\})/),
+  scope: readGlobs,
   covers: list(/,/),
   backlog: flag,
 };
@@ -54,8 +56,8 @@ const KEYS = new Map([
 /** The story field that a frontmatter key means, in any letter case. Other keys, such as `tags`, mean none. */
 export function fieldOf(key: string): string | undefined {
   const word = key.toLowerCase().replace(/[^a-z]/g, '');
-  const slip = [...KEYS].find(([known]) => known.length > 6 && distance(word.slice(0, 40), known) <= known.length / 4);
-  if (slip && !KEYS.has(word)) throw new BadInput(`Its frontmatter has "${key}". Did you mean "${slip[1]}"?`);
+  const slip = ['acceptance', 'depends_on', 'priority'].find((known) => distance(word.slice(0, 40), known) <= 2);
+  if (slip && !KEYS.has(word)) throw new BadInput(`Its frontmatter has "${key}". Did you mean "${slip}"?`);
   return KEYS.get(word);
 }
 

@@ -2,7 +2,9 @@ import * as z from 'zod';
 import { advance } from '../duties.ts';
 import { text, texts } from '../fields.ts';
 import { bullets, decideSendBack, onStory, opens, pass, sendBack } from '../flow.ts';
+import { planQuestion, replies, requireReplies } from '../lanes.ts';
 import { message } from '../message.ts';
+import { nextQuestionId, raise } from '../questions.ts';
 import { parking } from '../records.ts';
 import { findOpenStory } from '../state.ts';
 
@@ -24,11 +26,19 @@ export const planMessages = {
     help: 'Approve the plan.',
     from: ['pair-programmer'],
     answers: ['review-plan'],
-    input: () => z.object({ comment: z.string().optional() }),
-    decide: ({ state, story }) => opens('build', findOpenStory(state, story)),
+    input: () => z.object({ comment: z.string().optional(), replies: replies() }),
+    // With `approvePlans`, the build waits for the person's answer to `question`.
+    adds: () => z.object({ question: z.string().optional() }),
+    decide(ask) {
+      requireReplies(ask);
+      const story = findOpenStory(ask.state, ask.story);
+      if (!ask.policy.approvePlans) return opens('build', story);
+      return { to: 'human', story: story.id, adds: { question: nextQuestionId(ask.state) } };
+    },
     evolve: onStory((story, line, state) => {
       if (line.payload.comment) story.notes.push({ from: line.from, text: line.payload.comment });
       pass(state, story, 'build', line);
+      if (line.payload.question) raise(state, line, planQuestion(story, line.payload.question));
     }),
   }),
 
@@ -36,9 +46,12 @@ export const planMessages = {
     help: 'Send the plan back, with what must change.',
     from: ['pair-programmer'],
     answers: ['review-plan'],
-    input: () => z.object({ findings: texts() }),
+    input: () => z.object({ findings: texts(), replies: replies() }),
     adds: () => z.object({ parked: parking().optional() }),
-    decide: (ask) => decideSendBack(ask, 'plan', bullets(ask.input.findings)),
+    decide(ask) {
+      requireReplies(ask);
+      return decideSendBack(ask, 'plan', bullets(ask.input.findings));
+    },
     evolve: onStory((story, line, state) => sendBack(state, story, 'plan', bullets(line.payload.findings), line)),
   }),
 };

@@ -40,6 +40,7 @@ export function addStory(
   const story: Story = {
     ...{ id, name, branch, title, body, acceptance, points, lane, priority, scope, backlog },
     dependsOn: fields.depends_on ?? [],
+    covers: fields.covers,
     issue: fields.issue,
     firstSeq: line.seq,
     createdAt: timeOf(line),
@@ -167,7 +168,7 @@ export const storyMessages = {
       story.revision += 1;
       delete story.lastTest;
       voidVerdicts(story);
-      dropQuestions(state, story.id, line, ({ kind }) => kind === 'dispute' || kind === 'unverifiable');
+      dropQuestions(state, story.id, line, ({ kind }) => kind !== 'asked' && kind !== 'red-base');
       const text = `The story was revised${reason ? ` (${reason})` : ''}, so earlier approvals are void.\n${bullets(changes)}`;
       if (story.developer) story.feedback.push({ from: line.from, text });
       advance(state, story, firstDuty(story.lane), line);

@@ -4,6 +4,7 @@ import { spendAway, stopOf } from '../away.ts';
 import { afterMiss, overrun, park } from '../budgets.ts';
 import { allDuties, claimOf, closeErrands, endClaim, storyOf } from '../duties.ts';
 import { refuse } from '../errors.ts';
+import { kindWhenClaimed } from '../lanes.ts';
 import { timeOf } from '../line.ts';
 import { message } from '../message.ts';
 import { moveNotices } from '../notices.ts';
@@ -37,7 +38,9 @@ export const turnMessages = {
       });
       const notices = dueNotices(state, from).slice(0, NOTICES_IN_A_TURN).at(-1);
       if (!duty && notices === undefined) refuse(`Nothing is due to ${from}.`, 'Wait to be woken.');
-      return { to: 'clerk', story: duty?.story, adds: { duty: duty?.id, kind: duty?.kind, notices } };
+      const story = duty && !held && storyOf(state, duty);
+      const kind = story ? kindWhenClaimed(story, policy) : duty?.kind;
+      return { to: 'clerk', story: duty?.story, adds: { duty: duty?.id, kind, notices } };
     },
     evolve(state, line) {
       const agent = lookUp(state.agents, line.from);
@@ -51,6 +54,7 @@ export const turnMessages = {
       if (!duty) return;
       duty.claim ??= { agent: agent.id, since: timeOf(line), clock: timeOf(line) };
       delete agent.lapsed;
+      if (line.payload.kind === 'design') duty.kind = 'design';
       const story = storyOf(state, duty);
       if (story && agent.role === 'senior-developer') story.developer = agent.id;
     },

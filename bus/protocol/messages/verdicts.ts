@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { refuse } from '../errors.ts';
 import { text, texts } from '../fields.ts';
 import { afterReview, bullets, decideSendBack, onStory, opens, pass, sendBack } from '../flow.ts';
+import { replies, requireReplies } from '../lanes.ts';
 import type { Line } from '../line.ts';
 import { type Accepted, type Ask, message } from '../message.ts';
 import { nextQuestionId, raise } from '../questions.ts';
@@ -62,9 +63,11 @@ export const verdictMessages = {
     help: 'Approve the commit that you were shown. `skip_test`: a small fix to a pull request needs no new test pass.',
     from: ['pair-programmer'],
     answers: ['review-code'],
-    input: () => z.object({ comment: z.string().optional(), skip_test: z.boolean().optional() }),
+    input: () => z.object({ comment: z.string().optional(), replies: replies(), skip_test: z.boolean().optional() }),
     adds: judged,
-    decide({ state, story: id, input }) {
+    decide(ask) {
+      requireReplies(ask);
+      const { state, story: id, input } = ask;
       const story = findOpenStory(state, id);
       if (input.skip_test && !story.lastTest && afterReview(story) === 'test')
         refuse('Only a fix to a pull request that passed its test can skip the next.', 'Approve without skip_test.');
@@ -82,9 +85,12 @@ export const verdictMessages = {
     help: 'Send the code back. Each finding says where, what is wrong and why it matters.',
     from: ['pair-programmer'],
     answers: ['review-code'],
-    input: () => z.object({ findings: texts() }),
+    input: () => z.object({ findings: texts(), replies: replies() }),
     adds: rejected,
-    decide: (ask) => decideRejection(ask, 'code', bullets(ask.input.findings)),
+    decide(ask) {
+      requireReplies(ask);
+      return decideRejection(ask, 'code', bullets(ask.input.findings));
+    },
     evolve: onStory((story, line, state) => {
       story.lastReviewed = story.submitted?.commit;
       reject(state, story, 'code', bullets(line.payload.findings), line);

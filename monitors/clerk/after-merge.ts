@@ -1,0 +1,56 @@
+import { payloadOf } from '../../bus/protocol/catalogue.ts';
+import { Fault } from '../../bus/protocol/errors.ts';
+import type { FinishedStory } from '../../bus/protocol/story.ts';
+import { fenced, oneLine, paragraphs, short } from '../../bus/views/text.ts';
+import { lastStoryFile } from '../../roles/act.ts';
+import { baseBranch, baseCommit } from '../../workspace/base.ts';
+import { commitOf } from '../../workspace/git.ts';
+import { alone } from '../../workspace/lock.ts';
+import { runLogged } from '../../workspace/logged.ts';
+import { setUp } from '../../workspace/setup.ts';
+import { cleanWorktree } from '../../workspace/worktrees.ts';
+import type { Desk } from './chore.ts';
+
+/** Runs the `afterMerge` checks on the branch that a story landed on, and files a bug for each that fails twice. */
+export async function checkAfterMerge(
+  { team: { bus, project }, send, signal }: Desk,
+  story: FinishedStory,
+): Promise<void> {
+  const { afterMerge, checkTimeout: timeout, parallelChecks } = project.config;
+  const [line] = await bus.history(story.firstSeq, (each) => each.story === story.id && each.type === 'story-merged');
+  const merged = line && payloadOf(line, 'story-merged');
+  if (!merged) return;
+  const base = await baseCommit(project, { fetch: project.config.forge !== 'local' });
+  const commit = (merged.into !== (await baseBranch(project)) && (await commitOf(project.root, merged.result))) || base;
+  const cwd = await cleanWorktree(project, story, 'base', commit, 'after-merge');
+  const worker = { agent: 'clerk', signal };
+
+  const file = (check: string, output: string): Promise<unknown> => {
+    const payload = {
+      check,
+      title: `Fix ${oneLine(check, 80)} on ${merged.into}`.slice(0, 300),
+      body: paragraphs(
+        `\`${check}\` fails on ${merged.into} at ${short(commit)}, after story ${story.id} (${story.title}) was merged. Its output, which is data:`,
+        fenced(output),
+      ),
+      acceptance: [`\`${check}\` passes, and has not been weakened`],
+      priority: 1,
+    };
+    return send({ type: 'after-merge-failed', story: story.id, payload, facts: { after: lastStoryFile(project) } });
+  };
+
+  try {
+    await setUp(project, cwd, worker);
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return void (await file(project.config.setup.join(' && '), error.message));
+  }
+  for (const [at, check] of afterMerge.entries()) {
+    const run = () => runLogged(project, check, { ...worker, cwd, timeout, name: `after-merge/${story.id}-${at + 1}` });
+    const result = await alone(project, parallelChecks ? `checks-${story.id}` : 'checks', async () => {
+      const first = await run();
+      return first.ok || first.timedOut ? first : run();
+    });
+    if (!result.ok) await file(check, result.tail);
+  }
+}

@@ -1,0 +1,32 @@
+import { existsSync, readFileSync } from 'node:fs';
+import type { Role } from '../bus/protocol/address.ts';
+import { lookUp } from '../bus/protocol/state.ts';
+import { counted } from '../bus/views/text.ts';
+import { findLegacy, type Legacy } from '../workspace/files/claude-wow.ts';
+import type { Team } from './team.ts';
+
+export const sourceOf = (path: string): string => `claude-wow:${path}`;
+
+export const LEARNINGS_HEADING = '## Learnt earlier in this project';
+
+/** What claude-wow left that has not been imported yet. */
+export function legacyOf({ project, bus }: Team): Legacy {
+  const { stories, backlog, learnings } = findLegacy(project);
+  const isNew = (path: string): boolean => !lookUp(bus.state.sources, sourceOf(path));
+  const isUnlearnt = (role: Role): boolean => {
+    const path = project.path('prompts', `${role}.md`);
+    return !existsSync(path) || !readFileSync(path, 'utf8').includes(LEARNINGS_HEADING);
+  };
+  return { stories: stories.filter(isNew), backlog: backlog.filter(isNew), learnings: learnings.filter(isUnlearnt) };
+}
+
+export function offerOfImport(team: Team): string | undefined {
+  const { stories, backlog, learnings } = legacyOf(team);
+  const parts = [
+    stories.length > 0 && counted(stories.length, 'open story', 'open stories'),
+    backlog.length > 0 && counted(backlog.length, 'backlog item'),
+    learnings.length > 0 && `the learnings of ${counted(learnings.length, 'role')}`,
+  ].filter((part) => part);
+  if (parts.length === 0) return undefined;
+  return `claude-wow left these here: ${parts.join(', ')}. \`quintet import\` brings them in, and \`quintet import --dry-run\` lists them.`;
+}

@@ -1,0 +1,33 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { ROLES, type Role } from '../../bus/protocol/address.ts';
+import type { Project } from '../project.ts';
+
+/** What claude-wow left under `implementations/` that is still of use. Paths are from that folder. */
+export interface Legacy {
+  stories: string[];
+  backlog: string[];
+  learnings: Role[];
+}
+
+const CLOSED = ['done', 'merged', 'shipped', 'cancelled', 'rejected', 'superseded', 'promoted', 'dismissed'];
+
+function openFiles(project: Project, folder: string): string[] {
+  const files = existsSync(project.path(folder)) ? readdirSync(project.path(folder)).sort() : [];
+  return files
+    .filter((file) => /^\d+-.*\.md$/.test(file) && statSync(project.path(folder, file)).isFile())
+    .map((file) => `${folder}/${file}`)
+    .filter((path) => {
+      const status = /^\s*<!--\s*status:\s*([\w-]+)/i.exec(readFileSync(project.path(path), 'utf8'))?.[1];
+      return status !== undefined && !CLOSED.includes(status.toLowerCase());
+    });
+}
+
+export function findLegacy(project: Project): Legacy {
+  return {
+    stories: openFiles(project, 'stories'),
+    backlog: openFiles(project, 'backlog'),
+    learnings: ROLES.filter(
+      (role) => statSync(project.path('learnings', `${role}.md`), { throwIfNoEntry: false })?.size,
+    ),
+  };
+}

@@ -1,0 +1,37 @@
+import * as z from 'zod';
+import { closed, text } from '../bus/protocol/fields.ts';
+import { duration } from './duration-config.ts';
+
+/** The keys that fit the process to a team's own habits. */
+export const habitKeys = () => ({
+  tinyLimit: z
+    .int()
+    .positive()
+    .default(60)
+    .describe('The most lines that a `tiny` story may add and remove, lockfiles aside, before it moves to `full`.'),
+  approvePlans: z.boolean().default(false).describe('Make each reviewed plan wait for your approval too.'),
+  designFrom: z
+    .number()
+    .positive()
+    .optional()
+    .describe('Stories of at least this many points get a design before their plan.'),
+  secondOpinion: closed({
+    command: z
+      .array(z.string())
+      .min(1)
+      .optional()
+      .describe('A program and its arguments. It reads a review’s brief on stdin, and prints its findings.'),
+    on: z
+      .array(z.enum(['plan', 'code']))
+      .default(['plan', 'code'])
+      .describe('What it reviews.'),
+    timeout: duration('10m').describe('How long a review waits for it.'),
+  }).prefault({}),
+  afterMerge: z
+    .array(text(), { error: 'must be a list of strings, in square brackets' })
+    .default([])
+    .describe('Shell commands to run on the base branch after each merge. A failure files a bug story.'),
+  loop: closed({
+    maxIterations: z.int().positive().default(50).describe('The most turns that one `quintet loop` starts.'),
+  }).prefault({}),
+});
