@@ -39,13 +39,13 @@ function arrange({ nodes }: Graph, down: boolean): Drawing {
   for (const { id } of nodes) graph.setNode(id, { ...size });
   for (const { id, parents } of nodes) for (const parent of parents) graph.setEdge(parent, id, {});
   layout(graph);
-  const side = (id: string, way: number): Point => {
-    const { x, y } = graph.node(id);
-    return down ? { x, y: y + (way * size.height) / 2 } : { x: x + (way * size.width) / 2, y };
-  };
+  const side = ({ x, y }: Point, way: number): Point =>
+    down ? { x, y: y + (way * size.height) / 2 } : { x: x + (way * size.width) / 2, y };
   const edges = graph.edges().map(({ v: from, w: to }) => {
-    const bends: Point[] = graph.edge(from, to).points.slice(2, -2);
-    return { from, to, path: curve([side(from, 1), ...bends, side(to, -1)], down) };
+    // Every second point is a gap in a rank of nodes, which the edge must cross straight.
+    const points: Point[] = graph.edge(from, to).points;
+    const gaps = points.slice(2, -2).flatMap((point, at) => (at % 2 ? [] : [side(point, -1), side(point, 1)]));
+    return { from, to, path: curve([side(graph.node(from), 1), ...gaps, side(graph.node(to), -1)], down) };
   });
   const { width, height } = graph.graph();
   return { width, height, edges, places: new Map(nodes.map(({ id }) => [id, graph.node(id)])) };

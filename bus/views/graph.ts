@@ -59,7 +59,7 @@ export function graphsOf(state: State): Graph[] {
     const cut = stories.length > MOST_NODES ? `, ${MOST_NODES} drawn` : '';
     const progress = `${status}, ${merged} of ${stories.length} merged${cut}`;
     return stories.length > 0
-      ? [{ title: `Sprint ${id}`, progress, ...drawn(state, storiesIn(state, sprint), path) }]
+      ? [{ title: `Sprint: ${id}`, progress, ...drawn(state, storiesIn(state, sprint), path) }]
       : [];
   });
 }
