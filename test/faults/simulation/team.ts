@@ -83,8 +83,8 @@ export class SimulatedTeam extends World {
     const die = this.roll(100);
     this.now += this.roll(60_000);
     if (die < 4) return this.#crash();
-    if (die < 6) return void (this.now += (this.roll(14) - 4) * 3_600_000);
-    if (die < 7) return void (this.#snapshot = copy(this.state));
+    if (die < 6) this.now += (this.roll(14) - 4) * 3_600_000;
+    if (die === 6) this.#snapshot = copy(this.state);
     if (die < 15) return this.deliver(this.#late.splice(this.roll(this.#late.length || 1), 1)[0]);
     let draft =
       die < 25 ? surpriseDraft(this) : die < 48 && this.pick(die < 35 ? helpfulDrafts(this) : clerkDrafts(this));
