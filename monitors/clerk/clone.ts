@@ -1,0 +1,84 @@
+// The clerk reaches only its own disk. So on a shared bus, each clone keeps its own files and worktrees.
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { dirname } from 'node:path';
+import { lookUp, openStories } from '../../bus/protocol/state.ts';
+import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
+import { describePull } from '../../bus/views/pull.ts';
+import { targetOf } from '../../roles/lineage.ts';
+import { catchUp } from '../../roles/shared/commits.ts';
+import type { Team } from '../../roles/team.ts';
+import { fastForward, writePullPage } from '../../workspace/forge/local.ts';
+import { commitOf, isAncestor } from '../../workspace/git.ts';
+import { alone } from '../../workspace/lock.ts';
+import { isShared, remoteTip } from '../../workspace/shared/remote.ts';
+import { tidy } from '../../workspace/worktrees.ts';
+import type { Desk, Task } from './chore.ts';
+import { keepFiles } from './files.ts';
+
+/** Has a story's commit and its local pull request here, for the person to read. */
+async function mirror(team: Team, story: Story, commit: string): Promise<void> {
+  const { project } = team;
+  if (!(await commitOf(project.root, commit))) await catchUp(team, story);
+  if (project.config.forge === 'local' && story.pull?.commit === commit)
+    writePullPage(project, { story, commit, into: await targetOf(team, story) }, describePull(story));
+}
+
+/** The stories that the clerk has tidied away, and that still have a worktree here. */
+function leftHere({ project, bus: { state } }: Team): FinishedStory[] {
+  const folder = dirname(project.worktreePath('any'));
+  const ids = new Set((existsSync(folder) ? readdirSync(folder) : []).map((name) => name.split('-')[0]));
+  return [...ids]
+    .flatMap((id) => lookUp(state.finished, id) ?? [])
+    .filter(({ id }) => !state.errands.some(({ story }) => story === id))
+    .filter(({ id }) => !existsSync(project.path('.run', 'kept', id)));
+}
+
+async function tidyHere(team: Team, story: FinishedStory): Promise<void> {
+  const { project, bus } = team;
+  if (!leftHere(team).includes(story)) return;
+  await catchUp(team);
+  const kept = await tidy(project, story);
+  if (kept === undefined) return;
+  if (kept !== story.kept)
+    await bus.offer({ from: 'clerk', type: 'story-tidied', story: story.id, payload: { kept: `On ${hostname()}: ${kept}` } });
+  writeFileSync(project.runPath('kept', story.id), kept);
+}
+
+export function keepClone({ team }: Desk): () => Task[] {
+  const done = new Set<string>();
+  const once = (key: string, work: () => Promise<void>): Task[] =>
+    done.has(key) ? [] : [{ key, queue: 'clone', leaseless: true, run: () => work().then(() => done.add(key)) }];
+  const mirrors = (story: Story): Task[] => {
+    const commit = story.submitted?.commit;
+    return commit ? once(`mirror:${commit}:${story.pull?.commit}`, () => mirror(team, story, commit)) : [];
+  };
+  const tidies = (story: FinishedStory): Task[] =>
+    once(`tidy-here:${story.id}`, () => alone(team.project, 'tidy', () => tidyHere(team, story)));
+  return () =>
+    team.project.config.bus.url
+      ? [...openStories(team.bus.state).flatMap(mirrors), ...leftHere(team).flatMap(tidies)]
+      : [];
+}
+
+/** What a clone does for itself while the clerk may be elsewhere. Each call does what is due; what fails stays due. */
+export function housekeeper(team: Team, signal: AbortSignal): () => Promise<void> {
+  if (!team.project.config.bus.url) return async () => {};
+  const desk: Desk = { team, signal, once: false, send: async () => undefined };
+  const lists = [keepFiles(desk), keepClone(desk)];
+  return async () => {
+    for (const task of lists.flatMap((list) => list())) if (!signal.aborted) await task.run().catch(() => {});
+  };
+}
+
+/** After a merge on the remote, brings it to the clone of the person who asked. Says so if their branch is left behind. */
+export async function bringMergeHere(team: Team, into: string, signal: AbortSignal): Promise<string | undefined> {
+  const { project } = team;
+  if (!(await isShared(project))) return undefined;
+  await housekeeper(team, signal)();
+  if (project.config.forge !== 'local') return undefined;
+  const tip = await remoteTip(project, into).catch(() => undefined);
+  if (tip && ((await isAncestor(project.root, tip, `refs/heads/${into}`)) || !(await fastForward(project, into, tip))))
+    return undefined;
+  return `It is on origin. Your own ${into} could not follow without touching your work, so pull it when you are ready.`;
+}

@@ -1,0 +1,34 @@
+// Each of these does nothing unless the team is shared between clones.
+import type { Draft } from '../../bus/protocol/catalogue.ts';
+import { integrationOf } from '../../bus/protocol/sprint.ts';
+import type { Story } from '../../bus/protocol/story.ts';
+import { baseBranch } from '../../workspace/base.ts';
+import { fetchShared, isShared, pushSubmitted } from '../../workspace/shared/remote.ts';
+import type { Team } from '../team.ts';
+
+/** Fetches what was submitted and merged on other machines. Call it before git is asked about a story. */
+export async function catchUp({ project, bus }: Team, story?: Story): Promise<void> {
+  if (!(await isShared(project))) return;
+  const integration = story && integrationOf(bus.state, story);
+  await fetchShared(project, [await baseBranch(project), ...(integration ? [integration] : [])]);
+}
+
+/** Call it before the line that submits the commit, so that no machine reads of a commit that it cannot have. */
+export async function share({ project }: Team, story: string, commit: string): Promise<void> {
+  if (await isShared(project)) await pushSubmitted(project, story, commit);
+}
+
+/** The same for the clerk's lines, where they submit a commit that it has made. */
+export async function shareFor(team: Team, draft: Draft): Promise<void> {
+  const { type, payload, story = '' } = draft;
+  if (type === 'branch-updated') await share(team, story, payload.commit);
+  if (type === 'story-restacked' && payload.moved) await share(team, story, payload.moved.commit);
+  if (type === 'sprint-ended' && payload.pull) await share(team, 'sprint', payload.pull.commit);
+}
+
+/** Has the developer carry on from the last submission, wherever that was made. */
+export async function resumeWork({ project, bus }: Team, story: Story, agent: string): Promise<void> {
+  if (!story.submitted || !(await isShared(project))) return;
+  const text = await (await import('../../workspace/shared/take-over.ts')).takeOver(project, story);
+  if (text) await bus.offer({ from: agent, type: 'note', to: 'human', payload: { text } });
+}
