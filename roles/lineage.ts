@@ -11,7 +11,7 @@ import type { Team } from './team.ts';
 /** The tip of the branch that a story lands on in the end: its sprint's integration branch, or the base. */
 export async function landingTip({ project, bus }: Team, story: Story, fetch: boolean): Promise<string> {
   const branch = integrationOf(bus.state, story);
-  if (branch) await ensureBranch(project, branch);
+  if (branch) await (project.config.bus.url ? ensureTarget : ensureBranch)(project, branch);
   return baseCommit(project, { fetch, branch });
 }
 

@@ -26,7 +26,8 @@ export async function baseBranch(project: Project): Promise<string> {
 }
 
 /**
- * The newest commit of the base: the remote's when the local branch is only behind it, or when pull requests go there.
+ * The newest commit of the base: the remote's when the local branch is only behind it, when pull requests go there,
+ * or when other clones share the bus.
  * With `fetch`, the remote is asked first; being offline is no reason to stop.
  * `branch` stands in for the base, as a sprint's integration branch does. Throws a BadInput when there is nothing to start from.
  */
@@ -49,7 +50,8 @@ export async function baseCommit(
     await tryGit(root, args, { timeout: FETCH_TIMEOUT_MS });
   }
   const [local, remote] = await Promise.all([commitOf(root, `refs/heads/${base}`), commitOf(root, tracking)]);
-  if (remote && (!local || project.config.forge === 'github' || (await isAncestor(root, local, remote)))) return remote;
+  const { forge, bus } = project.config;
+  if (remote && (!local || forge === 'github' || bus.url || (await isAncestor(root, local, remote)))) return remote;
   if (local) return local;
   if (await commitOf(root, 'HEAD')) {
     throw new BadInput(

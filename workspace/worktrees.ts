@@ -6,6 +6,7 @@ import { commitOf, git, isAncestor, tryGit } from './git.ts';
 import { alone } from './lock.ts';
 import type { Project } from './project.ts';
 import { memo, uncommittedWork } from './setup.ts';
+import { dropSubmitted, isShared } from './shared/remote.ts';
 
 type Named = Pick<StorySummary, 'name' | 'branch'>;
 
@@ -85,6 +86,7 @@ export async function tidy(project: Project, story: FinishedStory): Promise<stri
   const { root } = project;
   const path = project.worktreePath(story.name);
   await removeScratch(project, story);
+  if (await isShared(project)) await dropSubmitted(project, story);
   const base = await baseCommit(project);
   const isSafe = async (commit: string): Promise<boolean> =>
     (story.commit !== undefined && (await isAncestor(root, commit, story.commit))) || isAncestor(root, commit, base);

@@ -3,6 +3,7 @@ import { watchGitHub } from '../github/watch.ts';
 import { listenToSlack, syncSlack } from '../slack/clerk.ts';
 import { keepTerms, noticeSleep } from './away.ts';
 import type { Chore, Service } from './chore.ts';
+import { keepClone } from './clone.ts';
 import { keepFiles } from './files.ts';
 import { notifyPerson } from './notify.ts';
 import { handlePulls, noticeHandMerges, tidyUp } from './pulls.ts';
@@ -21,6 +22,7 @@ export const CHORES: Chore[] = [
   watchSprints,
   noticeHandMerges,
   tidyUp,
+  keepClone,
   keepFiles,
   notifyPerson,
   syncSlack,

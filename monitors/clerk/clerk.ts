@@ -1,8 +1,11 @@
+import type { Draft } from '../../bus/protocol/catalogue.ts';
 import { messageOf } from '../../bus/protocol/errors.ts';
+import { shareFor } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
 import { backOff, linked, rest, together } from '../waiting.ts';
 import type { Chore, Desk, Task } from './chore.ts';
 import { CHORES, SERVICES } from './chores.ts';
+import { housekeeper } from './clone.ts';
 import { Lease } from './lease.ts';
 
 const TICK_MS = 1000;
@@ -18,8 +21,12 @@ class Dispatcher {
   readonly failures = new Map<string, unknown>();
 
   constructor(team: Team, lease: Lease, chores: Chore[], { signal, once }: Pick<Desk, 'signal' | 'once'>) {
-    const send: Desk['send'] = async (draft) =>
-      (await lease.take()) ? team.bus.offer({ from: 'clerk', ...draft, lease: lease.id }) : undefined;
+    const send: Desk['send'] = async (draft) => {
+      if (!(await lease.take())) return undefined;
+      const signed: Draft = { from: 'clerk', ...draft, lease: lease.id };
+      await shareFor(team, signed);
+      return team.bus.offer(signed);
+    };
     this.desk = { team, signal, once, send };
     this.#lease = lease;
     this.#lists = chores.map((chore) => chore(this.desk));
@@ -75,7 +82,10 @@ class Dispatcher {
 export async function clerkOnce(team: Team, signal: AbortSignal, chores: Chore[] = CHORES): Promise<boolean> {
   const lease = new Lease(team);
   await team.bus.sync();
-  if (await lease.isTaken()) return false;
+  if (await lease.isTaken()) {
+    await housekeeper(team, signal)();
+    return false;
+  }
   const dispatcher = new Dispatcher(team, lease, chores, { signal, once: true });
   try {
     dispatcher.dispatch();
@@ -118,10 +128,12 @@ export async function runClerk(
   signal: AbortSignal,
   started?: (isIdle: () => boolean) => void,
 ): Promise<void> {
+  const keepHouse = housekeeper(team, signal);
+  team.bus.store.outlast?.(signal);
   while (!signal.aborted) {
     const lease = new Lease(team);
     await team.bus.sync();
     if (await lease.take()) await serve(team, lease, signal, started).finally(() => lease.release().catch(() => {}));
-    else await rest(TICK_MS, signal);
+    else await keepHouse().then(() => rest(TICK_MS, signal));
   }
 }

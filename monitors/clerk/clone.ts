@@ -41,7 +41,12 @@ async function tidyHere(team: Team, story: FinishedStory): Promise<void> {
   const kept = await tidy(project, story);
   if (kept === undefined) return;
   if (kept !== story.kept)
-    await bus.offer({ from: 'clerk', type: 'story-tidied', story: story.id, payload: { kept: `On ${hostname()}: ${kept}` } });
+    await bus.offer({
+      from: 'clerk',
+      type: 'story-tidied',
+      story: story.id,
+      payload: { kept: `On ${hostname()}: ${kept}` },
+    });
   writeFileSync(project.runPath('kept', story.id), kept);
 }
 

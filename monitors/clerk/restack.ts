@@ -4,9 +4,11 @@ import { isSubmitted, restackOf } from '../../bus/protocol/stacks.ts';
 import { openStories, waivedChecks } from '../../bus/protocol/state.ts';
 import type { Story } from '../../bus/protocol/story.ts';
 import { landingTip } from '../../roles/lineage.ts';
+import { catchUp } from '../../roles/shared/commits.ts';
 import { checkCommit } from '../../workspace/checks.ts';
 import { commitOf, isAncestor } from '../../workspace/git.ts';
 import { changeOf, moveBranch, type Obstacle, replay } from '../../workspace/restack.ts';
+import { isShared } from '../../workspace/shared/remote.ts';
 import type { Desk, Task } from './chore.ts';
 
 type Moved = Pick<Payload<'story-restacked'>, 'moved'>;
@@ -18,6 +20,7 @@ async function moveWork(
   from: string,
   onto: string,
 ): Promise<Moved | Obstacle> {
+  if (await isShared(project)) return { reason: 'only its developer’s clone has the latest work' };
   const tip = await commitOf(project.root, `refs/heads/${story.branch}`);
   if (
     tip === undefined ||
@@ -65,6 +68,7 @@ async function moveSubmission(
 
 async function restack(desk: Desk, story: Story, due: { from: string; onto?: string }): Promise<void> {
   const { root } = desk.team.project;
+  await catchUp(desk.team, story);
   const onto = due.onto ?? (await landingTip(desk.team, story, true));
   // A restack that was left to the developer, and is not done yet, still starts where it did.
   const pending = story.rebase && !(await isAncestor(root, story.rebase.onto, `refs/heads/${story.branch}`));

@@ -2,6 +2,7 @@ import { examineGitHub } from '../github/doctor.ts';
 import type { Examination } from './finding.ts';
 import { examineClaudeCode, examineGit, examineNode, examineVersions } from './programs.ts';
 import { examineBus, examineChecks, examineConfig, examineLeases, examineTroubles } from './project.ts';
+import { examineSharing } from './shared.ts';
 import { examineSlack } from './slack.ts';
 import { examineWorktrees } from './worktrees.ts';
 
@@ -14,6 +15,7 @@ export const EXAMINATIONS: Record<string, Examination> = {
   config: examineConfig,
   checks: examineChecks,
   bus: examineBus,
+  machines: examineSharing,
   leases: examineLeases,
   worktrees: examineWorktrees,
   GitHub: examineGitHub,

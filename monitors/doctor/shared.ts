@@ -32,15 +32,22 @@ async function examineServers(project: Project, url: string): Promise<Finding[]>
 async function examineRemote(project: Project): Promise<Finding> {
   const { root } = project;
   if (!(await hasOrigin(project)))
-    return warning('There is no origin remote, so no other clone can get a commit.', 'Run `git remote add origin URL`.');
+    return warning(
+      'There is no origin remote, so no other clone can get a commit.',
+      'Run `git remote add origin URL`.',
+    );
   const base = await baseBranch(project);
   const tip = await remoteTip(project, base);
   const probe = `${await git(root, 'rev-parse', 'HEAD')}:${SUBMITTED_REFS}/probe`;
   const pushed = await tryGit(root, ['push', '--dry-run', '--no-verify', 'origin', probe]);
   if (!pushed.ok) return problem(`origin takes no push: ${pushed.problem}`, 'Give this machine write access to it.');
-  const ahead = (await git(root, 'branch', '--list', base)) && !(tip && (await isAncestor(root, `refs/heads/${base}`, tip)));
+  const ahead =
+    (await git(root, 'branch', '--list', base)) && !(tip && (await isAncestor(root, `refs/heads/${base}`, tip)));
   return ahead
-    ? warning(`${base} has commits that origin lacks, and stories start from origin’s.`, `Run \`git push origin ${base}\`.`)
+    ? warning(
+        `${base} has commits that origin lacks, and stories start from origin’s.`,
+        `Run \`git push origin ${base}\`.`,
+      )
     : ok('Commits travel by origin.');
 }
 

@@ -9,6 +9,8 @@ export interface Change extends Worker {
   /** The branch that it merges into. */
   into: string;
   waived: readonly string[];
+  /** Reads the log again, so that `signal` has aborted if the change is no longer wanted. */
+  recheck?(): Promise<unknown>;
 }
 
 /** What tells a story's branch and pull request from another team's, and from a person's commits. */

@@ -5,10 +5,11 @@ import { withFrontmatter, writeIfChanged } from '../files/markdown.ts';
 import { commitOf, isAncestor, listWorktrees, tryGit } from '../git.ts';
 import { trialMerge } from '../landing.ts';
 import type { Project } from '../project.ts';
+import { isShared, push, remoteTip } from '../shared/remote.ts';
 import type { Change, Forge, Landing } from './forge.ts';
 
 /** Fast-forwards a branch, wherever it is checked out. Git refuses if that would overwrite anything uncommitted. */
-async function fastForward(project: Project, branch: string, commit: string): Promise<string | undefined> {
+export async function fastForward(project: Project, branch: string, commit: string): Promise<string | undefined> {
   const checkout = (await listWorktrees(project.root)).find((worktree) => worktree.branch === branch)?.path;
   const { ok, problem } = checkout
     ? await tryGit(checkout, [
@@ -28,11 +29,23 @@ async function fastForward(project: Project, branch: string, commit: string): Pr
   return `${branch} could not be moved without harming uncommitted work in ${checkout}, so nothing was changed. Commit, stash or move what git names, then merge again.\n${problem}`;
 }
 
+/** Where clones share a team, the remote's branch is the one that counts. This clone's follows if git allows. */
+async function landOnRemote(project: Project, branch: string, commit: string): Promise<string | undefined> {
+  const problem = await push(project, `${commit}:refs/heads/${branch}`);
+  if (problem !== undefined)
+    return `origin would not take the merge on ${branch}, so nothing was changed. Put that right, then merge again.\n${problem}`;
+  await fastForward(project, branch, commit);
+  return undefined;
+}
+
 async function merge(project: Project, change: Change): Promise<Landing> {
   const { root } = project;
   const { into, commit } = change;
+  const shared = await isShared(project);
   const tip = async (): Promise<string | undefined> =>
-    (await commitOf(root, `refs/heads/${into}`)) ?? commitOf(root, `refs/remotes/origin/${into}`);
+    (shared ? await remoteTip(project, into) : undefined) ??
+    (await commitOf(root, `refs/heads/${into}`)) ??
+    commitOf(root, `refs/remotes/origin/${into}`);
   for (;;) {
     const onto = await tip();
     if (onto === undefined)
@@ -42,22 +55,32 @@ async function merge(project: Project, change: Change): Promise<Landing> {
     if ('failure' in trial) return { outcome: 'failed', reason: trial.failure };
     // The person may have committed, or changed their mind, while the checks ran.
     if ((await tip()) !== onto) continue;
+    await change.recheck?.();
     change.signal?.throwIfAborted();
-    const reason = await fastForward(project, into, trial.result);
+    const reason = await (shared ? landOnRemote : fastForward)(project, into, trial.result);
+    // Another clerk, or a person, may have pushed first.
+    if (shared && reason !== undefined && (await tip()) !== onto) continue;
     return reason === undefined ? { outcome: 'merged', result: trial.result } : { outcome: 'refused', reason };
   }
+}
+
+/** Returns its path in the repository. */
+export function writePullPage(
+  project: Project,
+  { story, commit, into }: Pick<Change, 'story' | 'commit' | 'into'>,
+  description: string,
+): string {
+  const path = project.path('pulls', `${story.name}.md`);
+  const howTo = `Read it with \`git diff ${into}...${short(commit)}\`. Merge it with \`quintet merge ${story.id}\`.`;
+  const properties = { story: `[[stories/${story.name}]]`, branch: story.branch, base: into, commit };
+  writeIfChanged(path, withFrontmatter(properties, paragraphs(`# ${story.title}`, howTo, description)));
+  return relative(project.root, path).replaceAll('\\', '/');
 }
 
 /** A pull request with no server: a branch, a description under `implementations/pulls/`, and `quintet merge`. */
 export function localForge(project: Project): Forge {
   return {
-    async publish({ story, commit, into }, description) {
-      const path = project.path('pulls', `${story.name}.md`);
-      const howTo = `Read it with \`git diff ${into}...${short(commit)}\`. Merge it with \`quintet merge ${story.id}\`.`;
-      const properties = { story: `[[stories/${story.name}]]`, branch: story.branch, base: into, commit };
-      writeIfChanged(path, withFrontmatter(properties, paragraphs(`# ${story.title}`, howTo, description)));
-      return { url: relative(project.root, path).replaceAll('\\', '/') };
-    },
+    publish: async (change, description) => ({ url: writePullPage(project, change, description) }),
     merge: (change) =>
       merge(project, change).catch((error: unknown) => {
         // Nothing here is a passing fault of some server, and the person is waiting for the outcome.

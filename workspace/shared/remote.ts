@@ -43,7 +43,9 @@ export function fetchShared(project: Project, branches: readonly string[]): Prom
     // The first try can lose a ref's lock to another git.
     const { ok, problem } = await fetch().then((first) => (first.ok ? first : fetch()));
     if (!ok)
-      throw new Fault(`The team's commits could not be fetched from origin. Put that right, then try again.\n${problem}`);
+      throw new Fault(
+        `The team's commits could not be fetched from origin. Put that right, then try again.\n${problem}`,
+      );
   });
 }
 

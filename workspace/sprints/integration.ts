@@ -2,6 +2,7 @@ import { baseCommit } from '../base.ts';
 import { commitOf, git, tryGit } from '../git.ts';
 import { alone } from '../lock.ts';
 import type { Project } from '../project.ts';
+import { isShared } from '../shared/remote.ts';
 
 /** Makes an integration branch if it is not there: from the remote's branch of that name, or else from the base. */
 export async function ensureBranch(project: Project, branch: string): Promise<void> {
@@ -15,12 +16,12 @@ export async function ensureBranch(project: Project, branch: string): Promise<vo
   });
 }
 
-/** The same, and on GitHub too, where a pull request needs it. */
+/** The same, and on the remote too, where a pull request on GitHub or another clone needs it. */
 export async function ensureTarget(project: Project, branch: string): Promise<void> {
   const { root, config } = project;
   const tracking = `refs/remotes/origin/${branch}`;
   await ensureBranch(project, branch);
-  if (config.forge !== 'github' || (await commitOf(root, tracking))) return;
+  if ((config.forge !== 'github' && !(await isShared(project))) || (await commitOf(root, tracking))) return;
   if ((await tryGit(root, ['fetch', '--quiet', '--no-tags', 'origin', `+refs/heads/${branch}:${tracking}`])).ok) return;
   await git(root, 'push', '--quiet', 'origin', `refs/heads/${branch}:refs/heads/${branch}`);
 }

@@ -19,6 +19,7 @@ export const presenceMessages = {
     decide: () => ({ to: 'clerk' }),
     evolve(state, line) {
       Object.assign(lookUp(state.agents, line.from) ?? {}, line.payload);
+      state.departed = state.departed.filter((id) => id !== line.from);
     },
   }),
 
