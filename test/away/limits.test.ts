@@ -1,0 +1,90 @@
+import { expect, test } from 'vitest';
+import { clerkOnce, runClerk } from '../../monitors/clerk/clerk.ts';
+import { act } from '../../roles/act.ts';
+import { Meter } from '../../roles/claude/meter.ts';
+import { pauseNearLimit } from '../../roles/limits.ts';
+import { endTurn, takeTurn } from '../../roles/turn.ts';
+import { clockedTeam } from '../support/clocked.ts';
+import { teamRepo, until } from '../support/repo.ts';
+import { STORY } from '../support/story.ts';
+
+const [MINUTE, HOUR] = [60_000, 3_600_000];
+const developer = 'senior-developer-a';
+
+/** A team whose developer holds the plan of a story in a sprint. Story and sprint may each take an hour. */
+async function working(config = {}) {
+  const repo = await teamRepo({ config: { budgets: { time: '1h' }, ...config } });
+  repo.write({ 'sprint.json': { id: 'one', budget: { time: '1h' }, items: [{ id: 'a', ...STORY }] } });
+  await repo.quintet('sprint', 'start', 'sprint.json');
+  const clocked = await clockedTeam(repo);
+  return { repo, ...clocked, turn: await takeTurn(clocked.team, developer, 'cli') };
+}
+
+test('a usage limit pauses the team until its reset, and spends no attempt and no time', async () => {
+  const { repo, team, clock, signal, turn } = await working();
+  await endTurn(team, turn, { ending: 'limited', cause: 'usage limit', resetsAt: clock.now + 3 * HOUR });
+  clock.now += 3 * HOUR - 1;
+  await clerkOnce(team, signal);
+  expect(await takeTurn(team, developer, 'cli')).toBeNull();
+  clock.now += 1;
+  await clerkOnce(team, signal);
+  expect((await takeTurn(team, developer, 'cli')).dutyId).toBe(turn.dutyId);
+  await act(team, { from: developer, type: 'plan-ready-for-review', payload: { plan: 'A plan' } });
+  await clerkOnce(team, signal);
+  expect(team.bus.state.stories['001'].spent.time).toBe(0);
+  expect(repo.lines().filter(({ type }) => /missed|parked|sprint-stopped/.test(type))).toEqual([]);
+});
+
+test('with no reset time the pause doubles up to a bound, and starts afresh once the limit has lifted', async () => {
+  const { team, clock, signal, turn } = await working();
+  const waits = [];
+  for (const worked of [0, 3, 0, 0, 0, 0, 0, 20]) {
+    clock.now += worked * MINUTE;
+    for (const agent of [developer, 'tester-a'])
+      await endTurn(team, { ...turn, agent }, { ending: 'limited', cause: 'usage limit' });
+    waits.push((team.bus.state.pause.until - clock.now) / MINUTE);
+    clock.now = team.bus.state.pause.until;
+    await clerkOnce(team, signal);
+  }
+  expect(waits).toEqual([1, 2, 4, 8, 16, 30, 30, 1]);
+});
+
+test('the team pauses at each window’s threshold, and not again for one that the person resumed past', async () => {
+  const { repo, team, clock } = await working({ limits: { weekly: 90 } });
+  const [soon, later] = [2 * HOUR, 50 * HOUR].map((ms) => Math.ceil((clock.now + ms) / 1000) * 1000);
+  const report = (fiveHour, weekly) =>
+    pauseNearLimit(team, developer, [
+      { window: 'fiveHour', percent: fiveHour, resetsAt: soon },
+      { window: 'weekly', percent: weekly, resetsAt: later },
+    ]);
+  await report(94.9, 89);
+  expect(team.bus.state.pause).toBeUndefined();
+  const figures = { five_hour: { used_percentage: 95, resets_at: soon / 1000 } };
+  new Meter(team, developer).report({ session_id: 's', rate_limits: figures });
+  expect((await repo.untilLine('team-paused')).payload).toMatchObject({
+    until: soon,
+    reason: expect.stringMatching(/five-hour.*95%/),
+  });
+  await repo.quintet('resume');
+  await report(97, 89);
+  expect(team.bus.state.pause).toBeUndefined();
+  await report(97, 90);
+  expect(team.bus.state.pause.until).toBe(later);
+});
+
+test('a running clerk takes a sleep off the time of the story and its sprint, and catches up with the deadline', async () => {
+  const { repo, team, clock, keep } = await working();
+  await repo.quintet('afk', '8h');
+  await repo.send('manager', 'question', { text: 'Which name?', recommended: 'Export', reversible: true });
+  keep(runClerk);
+
+  await until(() => repo.has('implementations/stories/001-add-a-greeting.md'));
+  clock.now += 9 * HOUR;
+  for (const type of ['machine-slept', 'question-decided', 'afk-expired']) await repo.untilLine(type);
+  await act(team, { from: developer, type: 'plan-ready-for-review', payload: { plan: 'A plan' } });
+  expect(team.bus.state.stories['001'].spent.time).toBe(0);
+  expect(await takeTurn(team, 'pair-programmer-a', 'cli')).toBeNull();
+  expect(await repo.quintet('back')).toMatch(/for 9h: the machine slept/);
+  expect((await takeTurn(team, 'pair-programmer-a', 'cli')).duty).toBe('review-plan');
+  expect(repo.lines().filter(({ type }) => /parked|sprint-stopped/.test(type))).toEqual([]);
+});
