@@ -1,7 +1,10 @@
 import * as z from 'zod';
+import { refuse } from '../bus/protocol/errors.ts';
 import { parseInput } from '../bus/protocol/fields.ts';
+import { findProposal } from '../bus/protocol/retro.ts';
 import { act } from '../roles/act.ts';
 import { answerAsPerson } from '../roles/answering.ts';
+import { judgeRule } from '../roles/sprints/judge-rule.ts';
 import type { Team } from '../roles/team.ts';
 
 const Order = z.discriminatedUnion('do', [
@@ -9,6 +12,9 @@ const Order = z.discriminatedUnion('do', [
   z.object({ do: z.literal('merge'), story: z.string(), commit: z.string().regex(/^[0-9a-f]{40,64}$/) }),
   z.object({ do: z.literal('resume'), story: z.string() }),
   z.object({ do: z.literal('release'), story: z.string() }),
+  z.object({ do: z.literal('ratify'), id: z.string() }),
+  z.object({ do: z.literal('overturn'), id: z.string(), text: z.string() }),
+  z.object({ do: z.literal('rule'), name: z.string(), brief: z.string(), accept: z.boolean() }),
   z.object({ do: z.literal('unpause') }),
   z.object({ do: z.literal('seen'), upTo: z.number() }),
 ]);
@@ -35,6 +41,17 @@ export async function obey(team: Team, merge: Merge, given: unknown): Promise<st
     case 'release':
       await act(team, { from, type: 'story-released', story: order.story });
       return `Released story ${order.story} from the backlog.`;
+    case 'ratify':
+      await act(team, { from, type: 'decision-ratified', payload: { question: order.id } });
+      return `Ratified ${order.id}.`;
+    case 'overturn':
+      await act(team, { from, type: 'decision-overturned', payload: { question: order.id, text: order.text } });
+      return `Overturned ${order.id}.`;
+    case 'rule': {
+      const rule = findProposal(await team.bus.sync(), order.name);
+      if (rule.brief !== order.brief) refuse(`The rule ${rule.name} has changed.`, 'Read it again.');
+      return judgeRule(team, rule, order.accept);
+    }
     case 'unpause':
       await team.bus.send({ from, type: 'team-resumed', payload: {} });
       return 'Resumed the team.';

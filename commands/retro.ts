@@ -3,8 +3,9 @@ import { findProposal, subjectOf } from '../bus/protocol/retro.ts';
 import { factsTable } from '../bus/views/retro.ts';
 import { paragraphs } from '../bus/views/text.ts';
 import { act } from '../roles/act.ts';
+import { judgeRule } from '../roles/sprints/judge-rule.ts';
 import { gatherFacts } from '../roles/sprints/retro.ts';
-import { describeRule, readRules, writeRule } from '../workspace/rules.ts';
+import { describeRule, readRules } from '../workspace/rules.ts';
 import type { Call } from './call.ts';
 import { wordsFrom } from './values.ts';
 
@@ -34,16 +35,11 @@ export async function listRules(call: Call): Promise<void> {
   call.print(listing || 'There are no rules. A retro proposes some, or write one in implementations/rules/.');
 }
 
-async function judge(call: Call, type: 'rule-accepted' | 'rule-rejected'): Promise<void> {
-  const { project, bus } = await call.team();
-  for (const rule of new Set(call.args.map((name) => findProposal(bus.state, name)))) {
-    if (type === 'rule-accepted') writeRule(project, rule);
-    await bus.send({ from: 'human', type, payload: { rule: rule.name } });
-    call.print(
-      type === 'rule-accepted' ? `In force: implementations/rules/${rule.name}.md` : `Turned down: ${rule.name}`,
-    );
-  }
+async function judge(call: Call, accepted: boolean): Promise<void> {
+  const team = await call.team();
+  for (const rule of new Set(call.args.map((name) => findProposal(team.bus.state, name))))
+    call.print(await judgeRule(team, rule, accepted));
 }
 
-export const accept = (call: Call): Promise<void> => judge(call, 'rule-accepted');
-export const reject = (call: Call): Promise<void> => judge(call, 'rule-rejected');
+export const accept = (call: Call): Promise<void> => judge(call, true);
+export const reject = (call: Call): Promise<void> => judge(call, false);

@@ -44,7 +44,7 @@ export function Cost({ costs: { total, cache, roles, sprints, stories } }: { cos
   if (total.cost === null && total.input === null) {
     return (
       <Panel title="Cost" aside="unknown">
-        <Empty text="No turn has reported its usage. Roles that Claude Code plays do, after every turn; `quintet up` starts them." />
+        <Empty text="Nothing is reported yet. Claude Code reports after each turn of the team that `quintet up` opens; scripted roles do not." />
       </Panel>
     );
   }

@@ -17,7 +17,8 @@ interface Drawing {
   edges: { from: string; to: string; path: string }[];
 }
 
-const sizeOf = (down: boolean): { width: number; height: number } => ({ width: down ? 126 : 152, height: 64 });
+const sizeOf = (down: boolean): { width: number; height: number } =>
+  down ? { width: 84, height: 44 } : { width: 152, height: 64 };
 const NARROW = 520;
 
 /** Leaves one node and enters the next square on, through the points that keep it clear of the nodes between. */
@@ -62,7 +63,7 @@ function Drawn({ graph }: { graph: Graph }): VNode {
   const onPath = (from: string, to: string): boolean =>
     critical.includes(from) && critical[critical.indexOf(from) + 1] === to;
   return (
-    <div class="graph" ref={frame}>
+    <div class={down ? 'graph narrow' : 'graph'} ref={frame}>
       {drawing && (
         <div
           style={{

@@ -1,20 +1,23 @@
 import type { VNode } from 'preact';
 import type { BoardView } from '../../bus/views/board.ts';
+import { Act } from './actions.tsx';
+import { Approvals } from './approvals.tsx';
 import { Columns } from './columns.tsx';
 import { Cost } from './cost.tsx';
 import { Dependencies } from './graph.tsx';
 import { Happenings } from './happenings.tsx';
 import { Hill } from './hill.tsx';
 import { Lanes } from './lanes.tsx';
-import { Act, NeedCards, Notes } from './needs.tsx';
+import { NeedCards, Notes } from './needs.tsx';
 import { Empty, Panel } from './parts.tsx';
 
-function NeedsYou({ view: { needsYou, moreNeeds, alerts, unseen } }: { view: BoardView }): VNode {
+function NeedsYou({ view: { needsYou, moreNeeds, alerts, approvals, unseen } }: { view: BoardView }): VNode {
   const notes = needsYou.filter(({ kind }) => kind === 'note');
   const needs = needsYou.filter(({ kind }) => kind !== 'note');
   return (
     <Panel title="Needs you" class="bare needs" aside={moreNeeds > 0 && `and ${moreNeeds} more after these`}>
       {needs.length > 0 && <NeedCards needs={needs} />}
+      {approvals.length > 0 && <Approvals approvals={approvals} />}
       {alerts.map(({ kind, text, next }) => (
         <p key={text} class="alert">
           <span>{text}</span>
@@ -22,7 +25,7 @@ function NeedsYou({ view: { needsYou, moreNeeds, alerts, unseen } }: { view: Boa
         </p>
       ))}
       {notes.length > 0 && <Notes notes={notes} unseen={unseen} />}
-      {needsYou.length + alerts.length === 0 && (
+      {needsYou.length + approvals.length + alerts.length === 0 && (
         <p class="calm">Nothing needs you. Questions, permissions and merges show here, and in this tab’s title.</p>
       )}
     </Panel>

@@ -1,10 +1,8 @@
 import type { VNode } from 'preact';
-import { useContext, useState } from 'preact/hooks';
 import { seatOf } from '../../bus/protocol/address.ts';
 import type { Need } from '../../bus/views/needs.ts';
 import { short } from '../../bus/views/text.ts';
-import type { Order } from '../orders.ts';
-import { Orders } from './hooks.ts';
+import { Act, Reply } from './actions.tsx';
 import { Markdown } from './markdown.tsx';
 import { Age, Said, storyLink, Who } from './parts.tsx';
 
@@ -17,31 +15,9 @@ const KINDS: Record<Need['kind'], string> = {
   note: 'Note',
 };
 
-export function Act({ order, label, primary }: { order: Order; label: string; primary?: boolean }): VNode {
-  const give = useContext(Orders);
-  const [busy, setBusy] = useState(false);
-  const press = ({ detail }: MouseEvent): void => {
-    // By a double click's second half, the next card may have moved under the pointer.
-    if (busy || detail > 1) return;
-    setBusy(true);
-    void give(order).then(() => setBusy(false));
-  };
-  return (
-    <button type="button" class={primary ? 'primary' : undefined} aria-busy={busy} onClick={press}>
-      {label}
-    </button>
-  );
-}
-
 function Answer({ need: { id, recommended = '', options = [] } }: { need: Need }): VNode {
-  const give = useContext(Orders);
-  const [text, setText] = useState('');
   // Advice such as "check it yourself" is no answer to send.
   const choices = options.length > 0 ? options : [recommended];
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    void give({ do: 'answer', id, text });
-  };
   return (
     <>
       <p class="hint">Recommended: {recommended}</p>
@@ -55,17 +31,7 @@ function Answer({ need: { id, recommended = '', options = [] } }: { need: Need }
           />
         ))}
       </div>
-      <form onSubmit={submit}>
-        <input
-          type="text"
-          required
-          aria-label={`Your answer to ${id}`}
-          placeholder="Or answer in your own words"
-          value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
-        />
-        <button type="submit">Answer</button>
-      </form>
+      <Reply label="Answer" prompt="Or answer in your own words" order={(text) => ({ do: 'answer', id, text })} />
     </>
   );
 }
@@ -109,7 +75,7 @@ export function NeedCards({ needs, onStoryPage }: { needs: Need[]; onStoryPage?:
       {needs.map((need) => (
         <article key={`${need.kind} ${need.id} ${need.commit}`} class="need" data-kind={need.kind}>
           <header>
-            <strong>{KINDS[need.kind]}</strong>
+            <strong>{need.kind === 'merge' && !need.title ? 'Verified' : KINDS[need.kind]}</strong>
             {need.story && <a href={storyLink(need.story)}>story {need.story}</a>}
             {need.kind === 'question' && <Who seat={seatOf(need.from ?? '')} />}
             <Age since={need.since} />

@@ -3,12 +3,13 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { describeCost } from '../../bus/views/cost.ts';
 import type { Dossier } from '../../bus/views/dossier.ts';
 import { short } from '../../bus/views/text.ts';
+import { Act } from './actions.tsx';
 import { useReply } from './api.ts';
 import { tokensOf } from './cost.tsx';
 import { Changes } from './diff.tsx';
 import { Happenings } from './happenings.tsx';
 import { Link, Markdown } from './markdown.tsx';
-import { Act, NeedCards } from './needs.tsx';
+import { NeedCards } from './needs.tsx';
 import { Age, Empty, Panel, Said, StageChip, Who } from './parts.tsx';
 import { Checks, Criteria, Findings } from './verdicts.tsx';
 
@@ -34,7 +35,7 @@ function Standing({ dossier: { why, spend } }: { dossier: Dossier }): VNode {
     Cost: `${describeCost(spend)}${spend.input === null ? '' : `, ${tokensOf(spend)} tokens`}`,
   };
   return (
-    <Panel title="Where it stands">
+    <Panel title="Where it stands" class="panel standing">
       <dl class="facts">
         {Object.entries(facts)
           .filter(([, value]) => value)

@@ -48,7 +48,7 @@ interface TopProps {
 
 export function Top({ view, connection, query, setQuery }: TopProps): VNode {
   const search = useRef<HTMLInputElement>(null);
-  useBadge(view.needsYou.length + view.moreNeeds, view.project);
+  useBadge(view.needsYou.length + view.moreNeeds + view.approvals.length, view.project);
   useLayoutEffect(() => {
     addEventListener('keydown', (event) => {
       if (event.key === 'Escape') setQuery('');

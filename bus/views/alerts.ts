@@ -78,6 +78,13 @@ const SOURCES: Source[] = [
     },
   away,
   decided,
+  ({ proposals: { length } }) =>
+    length > 0 && {
+      kind: 'rules',
+      brief: `${counted(length, 'rule')} proposed`,
+      text: `The retro proposes ${counted(length, 'rule')}, for you to accept or reject.`,
+      next: 'quintet rule list',
+    },
   unstaffed,
   (_, { damaged }) =>
     damaged > 0 && {

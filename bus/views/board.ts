@@ -2,6 +2,7 @@ import { type Seat, seatOf } from '../protocol/address.ts';
 import { type Line, timeOf } from '../protocol/line.ts';
 import { lookUp, type State } from '../protocol/state.ts';
 import type { Stage } from '../protocol/story.ts';
+import { type Approval, approvalsOf } from './approvals.ts';
 import { type Costs, costsOf } from './cost.ts';
 import { type Graph, graphsOf } from './graph.ts';
 import { type HillPlace, hillPlace } from './hill.ts';
@@ -39,6 +40,7 @@ export interface BoardView extends Pick<Status, 'now' | 'needsYou' | 'alerts' | 
   project: string;
   /** How many needs were left out. */
   moreNeeds: number;
+  approvals: Approval[];
   columns: Column[];
   graphs: Graph[];
   lanes: Lane[];
@@ -89,9 +91,12 @@ export function boardOf(state: State, status: Status, recent: readonly Line[], p
   const dearest = costs.stories.filter(({ cost }) => cost !== null).sort((a, b) => Number(b.cost) - Number(a.cost));
   const news = recent.slice(-200).filter((line) => isNews(line) && line.type !== 'duty-claimed');
   return {
-    ...{ seq: state.seq, now, project, alerts, unseen },
+    ...{ seq: state.seq, now, project, unseen },
+    // These two only point to the approvals, which the board shows in full.
+    alerts: alerts.filter(({ kind }) => kind !== 'decided' && kind !== 'rules'),
     needsYou: needsYou.slice(0, MOST.needs),
     moreNeeds: Math.max(0, needsYou.length - MOST.needs),
+    approvals: approvalsOf(state).slice(0, MOST.needs),
     columns: columnsOf(state, stories),
     graphs: graphsOf(state),
     lanes: lanesOf(state, agents, recent),

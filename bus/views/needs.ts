@@ -20,7 +20,7 @@ export interface Need {
   options?: string[];
   /** What a merge would merge. */
   commit?: string;
-  /** For a merge: the story's title, and what it has passed or been let off. */
+  /** For a merge: the story's title, once nothing stands in the way, and what it has passed or been let off. */
   title?: string;
   assurance?: string;
 }
@@ -52,7 +52,7 @@ function storyNeed(state: State, story: Story): Need[] {
       text: blocker ? `${title} is verified, and waits for ${blocker}` : `${title} is ready`,
       next: `quintet merge ${id}`,
       commit,
-      title,
+      title: blocker ? undefined : title,
       assurance: assuranceOf(story),
     },
   ];
