@@ -2,6 +2,7 @@ import type { Command } from './call.ts';
 import { AWAY_COMMANDS } from './table/away.ts';
 import { BUS_COMMANDS } from './table/bus.ts';
 import { CLAUDE_COMMANDS } from './table/claude.ts';
+import { MACHINE_COMMANDS } from './table/machines.ts';
 import { PERSON_COMMANDS } from './table/person.ts';
 import { PLAYBOOK_COMMANDS } from './table/playbooks.ts';
 import { SHELL_COMMANDS } from './table/shell.ts';
@@ -21,6 +22,7 @@ export const COMMANDS: Command[] = [
   ...PLAYBOOK_COMMANDS,
   ...SPRINT_COMMANDS,
   ...BUS_COMMANDS,
+  ...MACHINE_COMMANDS,
   ...SHELL_COMMANDS,
 ];
 

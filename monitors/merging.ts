@@ -8,6 +8,7 @@ import { paragraphs, short } from '../bus/views/text.ts';
 import { act } from '../roles/act.ts';
 import type { Team } from '../roles/team.ts';
 import { clerkOnce } from './clerk/clerk.ts';
+import { bringMergeHere } from './clerk/clone.ts';
 import { keepFiles } from './clerk/files.ts';
 import { handlePulls, tidyUp } from './clerk/pulls.ts';
 import { restackChildren } from './clerk/restack.ts';
@@ -78,6 +79,7 @@ export async function mergeStory(
   if (merged)
     return paragraphs(
       `Merged story ${id} (${short(merged.commit)}) into ${merged.into}.`,
+      await bringMergeHere(team, merged.into, signal),
       'kept' in story && story.kept,
     );
   const setback = lines.findLast(

@@ -15,11 +15,17 @@ export function newAgentId(role: Role): string {
   return `${role}-${customAlphabet('23456789abcdefghjkmnpqrstuvwxyz', 4)()}`;
 }
 
+/** True once the others have found an agent dead, as they do one that is frozen or cut off for longer than its lease. */
+function isWrittenOff(state: State, agent: string): boolean {
+  return lookUp(state.agents, agent)?.mark === undefined;
+}
+
 /** Plays a turn, and stops it early if its duty is taken away: revised, cancelled or parked. */
 async function play(team: Team, runner: Runner, turn: Turn, signal: AbortSignal): Promise<Outcome> {
   using stop = linked(signal);
   const lapsed = team.bus.until(
-    (state) => turn.dutyId !== undefined && lookUp(state.agents, turn.agent)?.lapsed,
+    (state) =>
+      isWrittenOff(state, turn.agent) || (turn.dutyId !== undefined && lookUp(state.agents, turn.agent)?.lapsed),
     stop.signal,
   );
   void lapsed.then(stop.abort, stop.abort);
@@ -67,17 +73,21 @@ export async function runRole(
   { signal, onBusy, retire, turns = { left: Number.POSITIVE_INFINITY } }: RoleOptions,
 ): Promise<void> {
   const { bus } = team;
-  const mark = await bus.store.presence.announce();
-  await bus.send({ from: agent, type: 'agent-joined', payload: { mark, runner: runner.name, version: BUILD_ID } });
+  const join = async (): Promise<void> => {
+    const mark = await bus.store.presence.announce();
+    await bus.send({ from: agent, type: 'agent-joined', payload: { mark, runner: runner.name, version: BUILD_ID } });
+  };
+  bus.store.outlast?.(signal);
+  await join();
   try {
     let [failures, triedAt] = [0, -1];
-    while (
-      await bus.until(
-        (state) => retire?.(state) || (turns.left > 0 && state.seq > triedAt && hasWork(state, agent)),
-        signal,
-      )
-    ) {
+    const isDue = (state: State): boolean => turns.left > 0 && state.seq > triedAt && hasWork(state, agent);
+    while (await bus.until((state) => retire?.(state) || isWrittenOff(state, agent) || isDue(state), signal)) {
       if (retire?.(bus.state)) break;
+      if (isWrittenOff(bus.state, agent)) {
+        await join();
+        continue;
+      }
       await runner.ready?.(signal);
       await giveWay(team, agent, signal);
       if (signal.aborted) break;

@@ -9,6 +9,7 @@ import { cleanWorktree, storyWorktree } from '../workspace/worktrees.ts';
 import { type Voice, writeBrief } from './briefs/brief.ts';
 import { wantsSecondOpinion } from './briefs/habits.ts';
 import { startOf } from './lineage.ts';
+import { catchUp, resumeWork } from './shared/commits.ts';
 import type { Team } from './team.ts';
 import type { Turn } from './turn.ts';
 
@@ -20,6 +21,8 @@ async function prepareWorktree(
   const { project } = team;
   const { duty, submitted } = story;
   const own = worktreeFor(project, story, duty.kind) === project.worktreePath(story.name);
+  await catchUp(team, story);
+  if (own) await resumeWork(team, story, worker.agent);
   const worktree =
     own || !submitted
       ? await storyWorktree(project, story, (fetch) => startOf(team, story, fetch))

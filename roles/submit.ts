@@ -12,6 +12,7 @@ import { outOfScope } from '../workspace/scope.ts';
 import { setUp, uncommittedWork } from '../workspace/setup.ts';
 import type { Act } from './act.ts';
 import { requireRestacked, startOf } from './lineage.ts';
+import { share } from './shared/commits.ts';
 import type { Team } from './team.ts';
 import { requireFitsLane } from './tiny.ts';
 
@@ -84,7 +85,10 @@ export async function submit(
       'Commit or undo that, then send story-done again.',
     );
   }
-  if (isGreen(checks)) return { commit, fork, checks };
+  if (isGreen(checks)) {
+    await share(team, story.id, commit);
+    return { commit, fork, checks };
+  }
   await bus.send({ from, type: 'checks-failed', story: story.id, payload: { commit, checks } });
   const next = storyHold(bus.state, story)
     ? `${nextStep(bus.state, story)} End your turn.`

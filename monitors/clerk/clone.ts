@@ -4,8 +4,8 @@ import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { lookUp, openStories } from '../../bus/protocol/state.ts';
 import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
-import { describePull } from '../../bus/views/pull.ts';
 import { targetOf } from '../../roles/lineage.ts';
+import { describePull } from '../../roles/pull-template.ts';
 import { catchUp } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
 import { fastForward, writePullPage } from '../../workspace/forge/local.ts';
@@ -21,7 +21,7 @@ async function mirror(team: Team, story: Story, commit: string): Promise<void> {
   const { project } = team;
   if (!(await commitOf(project.root, commit))) await catchUp(team, story);
   if (project.config.forge === 'local' && story.pull?.commit === commit)
-    writePullPage(project, { story, commit, into: await targetOf(team, story) }, describePull(story));
+    writePullPage(project, { story, commit, into: await targetOf(team, story) }, describePull(project, story));
 }
 
 /** The stories that the clerk has tidied away, and that still have a worktree here. */

@@ -5,15 +5,18 @@ import { lookUp, openStories, waivedChecks } from '../../bus/protocol/state.ts';
 import { type FinishedStory, type Story, verifiedCommit } from '../../bus/protocol/story.ts';
 import { targetOf } from '../../roles/lineage.ts';
 import { describePull } from '../../roles/pull-template.ts';
+import { catchUp } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
 import { type Change, type Forge, openForge } from '../../workspace/forge/forge.ts';
 import { commitOf, isAncestor } from '../../workspace/git.ts';
+import { isShared, remoteTip } from '../../workspace/shared/remote.ts';
 import { tidy } from '../../workspace/worktrees.ts';
 import { linked } from '../waiting.ts';
 import type { Desk, Task } from './chore.ts';
 import { ownershipOf } from './ownership.ts';
 
 const HAND_MERGE_CHECK_MS = 5000;
+const REMOTE_CHECK_MS = 30_000;
 
 async function publish(desk: Desk, forge: Forge, change: Change): Promise<void> {
   const { team, send } = desk;
@@ -68,12 +71,14 @@ export async function handle(desk: Desk, story: Story): Promise<void> {
   void team.bus
     .until((state) => lookUp(state.stories, story.id)?.duty !== duty, stop.signal)
     .then(stop.abort, stop.abort);
+  await catchUp(team, story);
   const change = {
     story,
     commit,
     into: await publishedTarget(team, story),
     agent: 'clerk',
     signal: stop.signal,
+    recheck: () => team.bus.sync(),
     waived: waivedChecks(team.bus.state),
   };
   try {
@@ -106,10 +111,13 @@ export function noticeHandMerges({ team, send }: Desk): () => Task[] {
   const waiting = (): Story[] => openStories(bus.state).filter(({ duty }) => duty.kind === 'consent');
   let nextCheck = 0;
   const run = async (): Promise<void> => {
-    nextCheck = performance.now() + HAND_MERGE_CHECK_MS;
+    const shared = await isShared(project);
+    nextCheck = performance.now() + (shared ? REMOTE_CHECK_MS : HAND_MERGE_CHECK_MS);
     for (const story of waiting()) {
       const [commit, into] = [verifiedCommit(story), await targetOf(team, story)];
-      const result = await commitOf(project.root, `refs/heads/${into}`);
+      const result = await (shared
+        ? remoteTip(project, into).catch(() => undefined)
+        : commitOf(project.root, `refs/heads/${into}`));
       if (!commit || !result || !(await isAncestor(project.root, commit, result)) || story.duty.kind !== 'consent')
         continue;
       await send({ type: 'story-merged', story: story.id, payload: { commit, into, result, outside: true } });
@@ -138,6 +146,7 @@ export function tidyUp(desk: Desk): () => Task[] {
       if (!story) return [];
       const run = async (): Promise<void> => {
         await withdraw(team, story);
+        await catchUp(team);
         if (project.config.afterMerge.length > 0) await (await import('./after-merge.ts')).checkAfterMerge(desk, story);
         await send({ type: 'story-tidied', story: story.id, payload: { kept: await tidy(project, story) } });
       };
