@@ -59,6 +59,16 @@ export interface Landed {
 
 export const UNREPORTED = 'GitHub to work out whether it can merge';
 
+/** The blockers that the clerk lifts itself, once the person has consented. */
+export const CLERK_STEPS = {
+  draft: 'the clerk to take it out of draft',
+  update: 'the clerk to bring its branch up to date',
+};
+
+export function isClerkStep(blocker: string | undefined): boolean {
+  return blocker === CLERK_STEPS.draft || blocker === CLERK_STEPS.update;
+}
+
 /** What keeps a story's open pull request from merging on GitHub. It completes "waits for …". */
 export function blockerOf({ github, duty }: Story): string | undefined {
   if (!github || (duty.kind !== 'consent' && duty.kind !== 'merge')) return undefined;

@@ -3,20 +3,17 @@ import { isGreen } from '../../bus/protocol/records.ts';
 import { waivedChecks } from '../../bus/protocol/state.ts';
 import type { Story } from '../../bus/protocol/story.ts';
 import { clip, fenced, short } from '../../bus/views/text.ts';
-import { runChecks } from '../../workspace/checks.ts';
+import { checkCommit } from '../../workspace/checks.ts';
 import { conflictingFiles, fetchBranch } from '../../workspace/forge/github/branches.ts';
 import { forkOfSameChange, takeIn } from '../../workspace/forge/github/follow.ts';
 import { git, isAncestor } from '../../workspace/git.ts';
-import { setUp } from '../../workspace/setup.ts';
-import { cleanWorktree } from '../../workspace/worktrees.ts';
 import type { Desk } from '../clerk/chore.ts';
 import { ownershipOf } from '../clerk/ownership.ts';
 import { isAtPull, type Look } from './look.ts';
 import { report } from './report.ts';
 
-export function hasConflict({ pull }: Look): boolean {
-  const state = pull.mergeable_state ?? 'dirty';
-  return pull.mergeable !== null && state === 'dirty' && (pull.mergeable === false || pull.mergeable_state === 'dirty');
+export function hasConflict({ pull: { mergeable, mergeable_state: state } }: Look): boolean {
+  return mergeable !== null && (state === 'dirty' || (mergeable === false && !state));
 }
 
 export async function conflictNews(look: Look): Promise<News[]> {
@@ -25,8 +22,10 @@ export async function conflictNews(look: Look): Promise<News[]> {
   const key = `conflict:${commit}`;
   const onto = hasConflict(look) && !tracking.seen.includes(key) && (await look.tipOf(pull.base.ref));
   if (!onto) return [];
+  // GitHub's verdict can lag behind the push that resolved it.
+  if (tracking.seen.some((seen) => seen.startsWith('conflict:')) && (await isAncestor(root, onto, commit))) return [];
   // A stacked story whose parent was rewritten or squashed is the clerk's to restack.
-  if (story.dependsOn.length > 0 && !(await isAncestor(root, story.submitted?.fork ?? onto, onto))) return [];
+  if (story.footing !== undefined && !(await isAncestor(root, story.submitted?.fork ?? onto, onto))) return [];
   const files = await conflictingFiles(root, commit, onto);
   const where = files.length > 0 ? ` in:\n${fenced(clip(files.join('\n'), 4000))}\n` : '. ';
   const text = `The pull request conflicts with ${pull.base.ref}${where}Merge ${short(onto)} (origin/${pull.base.ref}) into your branch, and resolve that.`;
@@ -73,20 +72,11 @@ export async function carryOver(look: Look, commit: string): Promise<(() => Prom
   const { story, team, signal, send } = look;
   const { project } = team;
   const onto = isAtPull(story) && (await look.tipOf(look.pull.base.ref));
-  const fork = onto && (await forkOfSameChange(project.root, story, commit, onto));
+  const fork = onto && (await forkOfSameChange(project, story, commit, onto));
   if (!fork) return undefined;
   return async () => {
-    const worker = { agent: 'clerk', signal };
-    const worktree = await cleanWorktree(project, story, 'land', commit, 'update');
-    await setUp(project, worktree, worker);
-    const checks = await runChecks(project, {
-      ...worker,
-      story,
-      worktree,
-      commit,
-      fork,
-      waived: waivedChecks(team.bus.state),
-    });
+    const waived = waivedChecks(team.bus.state);
+    const checks = await checkCommit(project, { agent: 'clerk', signal, story, commit, fork, waived });
     if (!isAtPull(story)) return;
     if (!isGreen(checks)) return report(look, story, [await pushNews(look, story, commit)]);
     await takeIn(project, story, commit);

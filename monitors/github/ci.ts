@@ -6,7 +6,7 @@ import { describeJob, type Job, jobsOn, rerun, workflowRunOf } from '../../works
 import type { Look } from './look.ts';
 
 /** How long a job that was asked to run again may go on showing its old failure. */
-const RERUN_GRACE_MS = 60_000;
+const RERUN_GRACE_MS = 30_000;
 
 /** The base's newest finished run of the job decides: on its tip, or else where the story left it. */
 async function isRedOnBase({ github, pull, story, tipOf }: Look, name: string): Promise<boolean> {
@@ -21,7 +21,11 @@ async function isRedOnBase({ github, pull, story, tipOf }: Look, name: string): 
 async function isGettingSecondRun(look: Look, job: Job, jobs: readonly Job[], asked: Set<string>): Promise<boolean> {
   const { github, tracking, story, commit, send } = look;
   const earlier = tracking.reruns.find((each) => each.job === job.name);
-  if (earlier) return earlier.attempt === job.attempt && github.now() - earlier.since < RERUN_GRACE_MS;
+  if (earlier) {
+    // A one-off clerk waits for no timer. If the job passes after all, its failure is taken back.
+    const isRecent = earlier.since >= (look.once ? look.since : github.now() - RERUN_GRACE_MS);
+    return earlier.attempt === job.attempt && isRecent;
+  }
   const workflow = workflowRunOf(job);
   // One request reruns all of a workflow's failed jobs, and GitHub takes it only once the workflow has ended.
   if (workflow && jobs.some((other) => other.state === 'running' && workflowRunOf(other) === workflow)) return true;

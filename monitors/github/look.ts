@@ -9,6 +9,8 @@ export interface Poll extends Desk {
   github: GitHub;
   /** The first poll of a clerk, and one a minute after that, also look where news is unlikely. */
   thorough: boolean;
+  /** When this clerk first polled. */
+  since: number;
   /** The commit of a branch on GitHub, fetched at most once in a poll. */
   tipOf(branch: string): Promise<string | undefined>;
 }

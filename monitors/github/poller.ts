@@ -21,10 +21,12 @@ export class Poller {
   readonly sequels = new Map<string, () => Promise<void>>();
   readonly #desk: Desk;
   readonly #refused = new Map<string, { duty: string; facts: string; until: number }>();
+  readonly #since: number;
   #nextThorough = 0;
 
   constructor(desk: Desk) {
     this.#desk = desk;
+    this.#since = desk.team.now();
   }
 
   async #begin(thorough: boolean): Promise<Poll> {
@@ -35,7 +37,7 @@ export class Poller {
       tips.set(branch, tip);
       return tip;
     };
-    return { ...this.#desk, github: await connect(project, now), thorough, tipOf };
+    return { ...this.#desk, github: await connect(project, now), thorough, since: this.#since, tipOf };
   }
 
   async #follow(story: Story, duty: string, sequel: Sequel): Promise<void> {
@@ -58,34 +60,36 @@ export class Poller {
     else this.sequels.delete(duty);
   }
 
-  /** One story's trouble must not keep the news of the others from the bus. */
-  async #apart(story: Story, work: Promise<void>): Promise<void> {
-    const { team, send } = this.#desk;
-    const key = `github-pull:${story.id}`;
-    const text = await work.then(
-      () => undefined,
-      (error: unknown) => {
+  /** One story's trouble must not keep the others' news from the bus. A trouble that all of them have is the poll's. */
+  async #lookAtEach(poll: Poll, stories: readonly Story[]): Promise<void> {
+    const { team, send, signal } = this.#desk;
+    const { state } = team.bus;
+    const failures = new Map<string, unknown>();
+    for (const story of stories) {
+      if (signal.aborted || !lookUp(state.stories, story.id)) continue;
+      await this.#look(poll, story).catch((error: unknown) => {
         if (error instanceof Outage) throw error;
-        return messageOf(error).slice(0, 2000);
-      },
-    );
-    const known = team.bus.state.troubles.find((trouble) => trouble.key === key)?.text;
-    if (text !== known && lookUp(team.bus.state.stories, story.id))
-      await send({ type: 'trouble-reported', story: story.id, payload: { key, text } });
+        failures.set(story.id, error);
+      });
+    }
+    if (failures.size === stories.length) for (const failure of failures.values()) throw failure;
+    for (const { id } of stories.filter((story) => lookUp(state.stories, story.id))) {
+      const key = `github-pull:${id}`;
+      const text = failures.has(id) ? messageOf(failures.get(id)).slice(0, 2000) : undefined;
+      if (text !== state.troubles.find((trouble) => trouble.key === key)?.text)
+        await send({ type: 'trouble-reported', story: id, payload: { key, text } });
+    }
   }
 
   /** Looks at these stories, and with `whole` at the base branch too. Returns how many requests that took. */
   async poll(stories: readonly Story[], whole: boolean): Promise<number> {
-    const { team, signal } = this.#desk;
+    const { team } = this.#desk;
     const started = team.now();
     const poll = await this.#begin(!whole || started >= this.#nextThorough);
     const before = poll.github.requests;
     try {
       if (whole) await followRedJobs(poll);
-      for (const story of stories) {
-        if (!signal.aborted && lookUp(team.bus.state.stories, story.id))
-          await this.#apart(story, this.#look(poll, story));
-      }
+      await this.#lookAtEach(poll, stories);
       if (whole) await followMerges(poll);
     } finally {
       poll.github.saveCache();

@@ -1,9 +1,9 @@
-import { UNREPORTED } from '../../bus/protocol/github.ts';
+import { CLERK_STEPS, UNREPORTED } from '../../bus/protocol/github.ts';
 import { waivedChecks } from '../../bus/protocol/state.ts';
 import { counted, oneLine } from '../../bus/views/text.ts';
 import { type Job, jobsOn } from '../../workspace/forge/github/ci.ts';
 import { DRAFT } from '../../workspace/forge/github/merge.ts';
-import { type Rules, rulesOf } from '../../workspace/forge/github/rules.ts';
+import { NO_RULES, type Rules, rulesOf } from '../../workspace/forge/github/rules.ts';
 import type { Comment } from '../../workspace/forge/github/shapes.ts';
 import { tryGit } from '../../workspace/git.ts';
 import { hasConflict } from './branch.ts';
@@ -66,10 +66,7 @@ function reviewBlockers({ tracking, pull }: Look, reviews: readonly Comment[], r
   ];
 }
 
-/**
- * What keeps the pull request from merging, to complete "waits for …". With the person's consent, what the clerk can
- * do itself (leave draft, update the branch, join the queue) is no blocker.
- */
+/** What keeps the pull request from merging, to complete "waits for …". */
 export async function blockerIn(
   look: Look,
   jobs: readonly Job[],
@@ -80,9 +77,11 @@ export async function blockerIn(
   const consented = story.duty.kind === 'merge';
   if ((pull.head.sha ?? commit) !== commit) return UNREPORTED;
   if (hasConflict(look)) return `its conflict with ${pull.base.ref} to be resolved`;
-  if (consented && (pull.draft || (state === 'behind' && !jobs.some((job) => job.state === 'failed'))))
-    return undefined;
-  const rules = await rulesOf(github, pull.base.ref);
+  if (consented && pull.draft) return CLERK_STEPS.draft;
+  const rules =
+    consented || (state !== 'clean' && state !== 'unknown') ? await rulesOf(github, pull, consented) : NO_RULES;
+  if (consented && state === 'behind' && !rules.queue && !jobs.some((job) => job.state === 'failed'))
+    return CLERK_STEPS.update;
   const found = [
     pull.draft && DRAFT,
     ...checkBlockers(look, jobs, rules.checks),
@@ -92,6 +91,8 @@ export async function blockerIn(
   if (found.length > 0) return found.join(', and for ');
   if (jobs.length === 0 && (await expectsCi(look))) return 'CI to start its checks';
   if (pull.mergeable === null || state === 'unknown') return UNREPORTED;
+  if (state === 'unstable' && jobs.every((job) => job.state === 'passed'))
+    return 'a check that the token cannot see to pass';
   if (state !== 'blocked' && pull.mergeable !== false) return undefined;
   if (consented && rules.queue) return undefined;
   const asked = rules.conversations ? 'resolved conversations, or a required review' : 'a required review or check';

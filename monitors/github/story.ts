@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type News, UNREPORTED } from '../../bus/protocol/github.ts';
+import { isClerkStep, type News, UNREPORTED } from '../../bus/protocol/github.ts';
 import type { Story } from '../../bus/protocol/story.ts';
 import { type Job, jobsOn } from '../../workspace/forge/github/ci.ts';
 import { ifRejected } from '../../workspace/forge/github/failures.ts';
@@ -88,9 +88,10 @@ async function lookAtOpen(look: Look, isHeld: (facts: string) => boolean): Promi
     jobs.map(({ attempt }) => attempt),
     tracking.seen.length,
   ]);
-  if (blocker === undefined && isHeld(facts)) return undefined;
+  const isClerksTurn = story.duty.kind === 'merge' && (blocker === undefined || isClerkStep(blocker));
+  if (isClerksTurn && isHeld(facts)) return undefined;
   await reportStatus(look, jobs, blocker);
-  return blocker === undefined && story.duty.kind === 'merge' ? { merge: true, facts } : undefined;
+  return isClerksTurn ? { merge: true, facts } : undefined;
 }
 
 /**

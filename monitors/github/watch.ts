@@ -36,8 +36,10 @@ export function watchGitHub(desk: Desk): () => Task[] {
   };
 
   return () => {
-    if (team.project.config.forge !== 'github') return [];
     const { state } = team.bus;
+    const isTroubled = state.troubles.some(({ key }) => key === POLL);
+    if (team.project.config.forge !== 'github')
+      return isTroubled ? [{ key: POLL, queue: POLL, run: async () => {} }] : [];
     const stories = openStories(state).filter((story) => story.github);
     const tasks = stories.flatMap((story): Task[] => {
       const { id, duty } = story;
@@ -47,7 +49,7 @@ export function watchGitHub(desk: Desk): () => Task[] {
       const moved = !failing && looked.get(id) !== duty.id && (isAtPull(story) || story.github?.replies.length);
       return moved ? [{ key: `look:${duty.id}`, queue: POLL, leaseless: true, run: () => poll([story], false) }] : [];
     });
-    const wanted = stories.length > 0 || state.landed?.length || state.troubles.some(({ key }) => key === POLL);
+    const wanted = stories.length > 0 || state.landed?.length || isTroubled;
     if (!wanted || team.now() < nextPoll) return tasks;
     return [{ key: POLL, queue: POLL, leaseless: true, run: () => poll(stories, true) }, ...tasks];
   };

@@ -65,7 +65,7 @@ test('only writers, the token’s owner and allow-listed bots reach a model, and
 });
 
 test('a comment that comes mid-turn is a notice, and comes back after the push if the turn never showed it', async () => {
-  const { hub, crew, repo } = await openPull();
+  const { hub, crew, repo } = await openPull({ story: { lane: 'full' } });
   hub.say(1, 'comments', 'writer', { body: 'First' });
   await crew.poll();
   const { worktree } = await crew.turn();
@@ -128,8 +128,9 @@ test('a failure that the developer disowns goes to the Manager, and only the per
   expect(await repo.quintet('merge', '001')).toMatch(/^Merged/);
 });
 
-test('CI that stays red parks the story at its budget', async () => {
+test('CI that stays red parks the story at its budget, also where the token cannot read check runs', async () => {
   const { hub, crew } = await openPull({ config: { budgets: { reviewRounds: 2 } } });
+  hub.mayReadChecks = false;
   hub.ci(1, 'unit', 'failure');
   await crew.poll();
   await crew.fix();

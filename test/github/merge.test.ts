@@ -41,7 +41,7 @@ test('nothing merges without consent, before CI has started, or against protecti
 });
 
 test('a commit that lands after approval reaches no pull request and no merge until it is reviewed and tested', async () => {
-  const { repo, hub, crew, push, commit, branch } = await openPull();
+  const { repo, hub, crew, push, commit, branch } = await openPull({ story: { lane: 'full' } });
   const worktree = repo.at(repo.path('.worktrees', '001-add-a-greeting'));
   worktree.commit({ 'sneaked.txt': 'Unreviewed\n' });
   await crew.poll();

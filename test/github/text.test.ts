@@ -1,7 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { usefulPart } from '../../workspace/forge/github/ci.ts';
 import { harmless, harmlessMarkdown, markOf, pullBody } from '../../workspace/forge/github/prose.ts';
-import { apiOf, parseRemote } from '../../workspace/forge/github/remote.ts';
+import { apiOf, parseRemote, tokenVariables } from '../../workspace/forge/github/remote.ts';
 import { CONFIG, gitRepo } from '../support/repo.ts';
 
 test.each([
@@ -48,6 +48,14 @@ test.each([
 ])('the remote %s is served by %s', (url, api) => {
   const { repo, host } = parseRemote(url);
   expect([repo, apiOf(host)]).toEqual(['acme/shop.js', api]);
+});
+
+test('a token for github.com goes to no other server that the person has not named', () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const name of ['GITHUB_API_URL', 'GH_HOST']) vi.stubEnv(name, undefined);
+  expect(tokenVariables('github.example')).not.toContain('GH_TOKEN');
+  vi.stubEnv('GH_HOST', 'github.example');
+  expect(tokenVariables('github.example')).toContain('GH_TOKEN');
 });
 
 test.each(['/srv/acme/shop.git', 'C:\\acme\\shop', 'C:/acme/shop', 'file:///acme/shop', '../acme/shop'])(

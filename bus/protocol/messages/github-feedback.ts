@@ -10,6 +10,7 @@ import { type Ask, message } from '../message.ts';
 import { notify } from '../notices.ts';
 import { dropQuestions } from '../questions.ts';
 import { type Parking, parking } from '../records.ts';
+import { landsByItself } from '../sprint.ts';
 import { findOpenStory, type State } from '../state.ts';
 import type { Story } from '../story.ts';
 
@@ -81,6 +82,7 @@ export function unshelve(state: State, story: Story, github: Tracking, line: Lin
   github.asked = [];
   delete github.shelf;
   delete github.status;
+  if (landsByItself(state, story)) story.consent = shelf.consent;
   advance(state, story, duty === 'merge' && !story.consent ? 'consent' : duty, line);
 }
 

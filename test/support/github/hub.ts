@@ -22,6 +22,8 @@ export class Hub {
   readonly access: Record<string, string> = { owner: 'admin', writer: 'write', reader: 'read' };
   runs: Run[] = [];
   mayRerun = false;
+  /** False for a fine-grained token, which sees the jobs of Actions only through Actions. */
+  mayReadChecks = true;
   /** `hidden` keeps it from the token, as from anyone who is not an admin. */
   protection?: { checks: string[]; approvals: number; strict: boolean; hidden?: boolean };
   queue = false;
@@ -166,11 +168,11 @@ export class Hub {
   }
 
   #aboutCi(call: string): Answer | undefined {
-    const [, commit, kind] = /^GET \/commits\/(\w+)\/(check-runs|status)$/.exec(call) ?? [];
+    const [, commit, kind] = /^GET \/(?:commits|actions\/runs)\/(\w+)\/(check-runs|status|jobs)$/.exec(call) ?? [];
     if (kind === 'status')
       return { body: { state: 'pending', statuses: this.statuses.filter((each) => each.commit === commit) } };
     const check_runs = this.runs
-      .filter((run) => run.commit === commit)
+      .filter((run) => (kind === 'jobs' ? String(run.id) : run.commit) === commit)
       .map(({ id, name, conclusion }) => ({
         ...{ id, name, conclusion, status: conclusion ? 'completed' : 'in_progress', app: { slug: 'github-actions' } },
         ...{
@@ -178,7 +180,8 @@ export class Hub {
           output: { annotations_count: 0 },
         },
       }));
-    if (kind) return { body: { check_runs } };
+    if (kind === 'jobs') return { body: { jobs: check_runs } };
+    if (kind) return this.mayReadChecks ? { body: { check_runs } } : refused(403, 'Resource not accessible');
     const [, id, action] = /\/actions\/\w+\/(\d+)\/(logs|rerun-failed-jobs)$/.exec(call) ?? [];
     const run = this.runs.find((each) => each.id === Number(id));
     if (!run) return undefined;
@@ -200,6 +203,8 @@ export class Hub {
     if (pull) return this.#aboutPull(pull, `${method} ${kind}${rest}`, body);
     if (permission) return { body: { permission } };
     if (call === 'GET ') return { body: { permissions: { push: true }, ...this.settings } };
+    if (call === 'GET /actions/runs')
+      return { body: { workflow_runs: this.runs.filter(({ commit }) => commit === query.get('head_sha')) } };
     if (call === 'POST /pulls') return this.#open(body);
     if (call === 'GET /pulls')
       return {

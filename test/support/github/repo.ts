@@ -103,7 +103,8 @@ export class Crew {
   }
 
   /** Files a story and takes it as far as the clerk. Returns its commit. */
-  async verified({ files, ...fields } = {}) {
+  async verified({ files, ...given } = {}) {
+    const fields = { lane: 'tiny', ...given };
     await act(this.team, { from: 'human', type: 'story-created', payload: { ...STORY, ...fields } });
     if (fields.lane !== 'tiny') {
       await this.answer(DEVELOPER, 'plan-ready-for-review', { plan: 'Write the file.' });

@@ -11,7 +11,7 @@ const Entry = z.object({
   /** Whether the list had a further page. */
   more: z.boolean().optional(),
   /** Set for a refusal, which has no ETag and so costs quota each time that it is asked for. */
-  refusedAt: z.number().optional(),
+  refusedFor: z.string().optional(),
   used: z.number(),
 });
 export type Entry = z.infer<typeof Entry>;

@@ -3,11 +3,12 @@ import { clip, fenced, oneLine, paragraphs } from '../../../bus/views/text.ts';
 import { redact, secretsOf } from '../../secrets.ts';
 import type { GitHub } from './client.ts';
 import { ifRejected, NoAnswer, Rejection } from './failures.ts';
-import { Annotation, type CheckRun, CheckRuns, Statuses } from './shapes.ts';
+import { Annotation, type CheckRun, CheckRuns, Statuses, WorkflowJobs, WorkflowRuns } from './shapes.ts';
 
 const LOG_CHARACTERS = 4000;
 const SUMMARY_CHARACTERS = 1500;
 const ANNOTATIONS = 10;
+const REFUSAL_STANDS_MS = 30 * 60_000;
 
 /** A check run or a commit status. */
 export interface Job {
@@ -29,13 +30,30 @@ function stateOf({ status, conclusion }: CheckRun): Job['state'] {
 
 const WORST_LAST: Job['state'][] = ['stopped', 'passed', 'running', 'failed'];
 
+/** A fine-grained token cannot read check runs, but can read those of Actions as workflow jobs, in the same shape. */
+async function runsOn(github: GitHub, commit: string, occasion: string): Promise<CheckRun[]> {
+  const path = `/commits/${commit}/check-runs`;
+  const runs = await github.ifAllowed(path, occasion, () => github.pages(path, CheckRuns, (page) => page.check_runs));
+  if (runs) return runs;
+  const listing = `/actions/runs?head_sha=${commit}`;
+  const workflows = await github.ifAllowed(listing, occasion, () =>
+    github.pages(listing, WorkflowRuns, (page) => page.workflow_runs),
+  );
+  const jobs: CheckRun[] = [];
+  for (const { id } of workflows ?? []) {
+    const own = await github.pages(`/actions/runs/${id}/jobs`, WorkflowJobs, (page) => page.jobs);
+    jobs.push(...own.map((job) => ({ ...job, check_suite: { id }, output: { annotations_count: 0 } })));
+  }
+  return jobs;
+}
+
 /** A commit's CI, one job for each name. Of two workflows' jobs with one name, a failure or a run under way stands. */
 export async function jobsOn(github: GitHub, commit: string): Promise<Job[]> {
-  // Some kinds of token cannot read check runs. GitHub's own verdict on the pull request still counts them.
-  const readRuns = (): Promise<CheckRun[]> =>
-    github.pages(`/commits/${commit}/check-runs`, CheckRuns, (page) => page.check_runs);
-  const runs = (await github.ifAllowed(`/commits/${commit}/check-runs`, readRuns)) ?? [];
-  const statuses = await github.pages(`/commits/${commit}/status`, Statuses, (page) => page.statuses);
+  const occasion = String(Math.floor(github.now() / REFUSAL_STANDS_MS));
+  const runs = await runsOn(github, commit, occasion);
+  const path = `/commits/${commit}/status`;
+  const statuses =
+    (await github.ifAllowed(path, occasion, () => github.pages(path, Statuses, (page) => page.statuses))) ?? [];
   const latest = new Map<string, Job>();
   for (const run of runs.toSorted((a, b) => a.id - b.id)) {
     const { id, name, output } = run;

@@ -3,12 +3,11 @@ import * as z from 'zod';
 import { messageOf } from '../../../bus/protocol/errors.ts';
 import type { Project } from '../../project.ts';
 import { ReplyCache } from './cache.ts';
-import { failureOf, ifRejected, NoAnswer, Outage, Rejection, type Reply, wordsOf } from './failures.ts';
-import { findRepository, findToken } from './remote.ts';
+import { failureOf, NoAnswer, Outage, Rejection, type Reply, wordsOf } from './failures.ts';
+import { findRepository, findToken, tokenVariables } from './remote.ts';
 
 const TIMEOUT_MS = 20_000;
 const PAGE_SIZE = 100;
-const REFUSAL_KEPT_MS = 60 * 60_000;
 
 type Method = 'GET' | 'POST' | 'PATCH' | 'PUT';
 const quiet = (): void => {};
@@ -38,7 +37,10 @@ export class GitHub {
 
   async #signIn(): Promise<Octokit> {
     const auth = await findToken(this.host);
-    if (!auth) throw new Outage('There is no GitHub token. Run `gh auth login`, or restart with GH_TOKEN set.');
+    if (!auth)
+      throw new Outage(
+        `There is no GitHub token. Run \`gh auth login\`, or restart with ${tokenVariables(this.host)[0]} set.`,
+      );
     // The plugins would repeat writes, and sleep in silence for up to an hour.
     const plain = {
       retry: { enabled: false },
@@ -97,13 +99,16 @@ export class GitHub {
     return (await this.#read(path, schema)).data;
   }
 
-  /** What `read` gives, or undefined if GitHub refuses, in which case it is not asked again for an hour. */
-  async ifAllowed<Data>(name: string, read: () => Promise<Data>): Promise<Data | undefined> {
+  /** What `read` gives, or undefined if GitHub refuses. Then it is not asked again until the `occasion` is another. */
+  async ifAllowed<Data>(name: string, occasion: string, read: () => Promise<Data>): Promise<Data | undefined> {
     const [key, used] = [`refused ${this.#url(name)}`, this.now()];
-    if (used - (this.#cache.get(key, used)?.refusedAt ?? -REFUSAL_KEPT_MS) < REFUSAL_KEPT_MS) return undefined;
-    const data = await read().catch(ifRejected);
-    if (data === undefined) this.#cache.set(key, { refusedAt: used, used });
-    return data;
+    if (this.#cache.get(key, used)?.refusedFor === occasion) return undefined;
+    return read().catch((error: unknown) => {
+      if (!(error instanceof Rejection)) throw error;
+      // A 422 is about a commit that GitHub has not caught up with, which is over in a moment.
+      if (error.status !== 422) this.#cache.set(key, { refusedFor: occasion, used });
+      return undefined;
+    });
   }
 
   /** Every page of a list that is wrapped in an object. */

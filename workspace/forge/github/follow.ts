@@ -1,27 +1,21 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Story } from '../../../bus/protocol/story.ts';
-import { diffOf, git, isAncestor, tryGit } from '../../git.ts';
+import { git, isAncestor, tryGit } from '../../git.ts';
 import type { Project } from '../../project.ts';
+import { changeOf } from '../../restack.ts';
 import { uncommittedWork } from '../../setup.ts';
-
-/** The changed lines alone, without the positions that move with the base. */
-async function changedLines(root: string, fork: string, commit: string): Promise<string> {
-  const diff = await diffOf(root, fork, commit, '--unified=0', '--binary', '--no-renames', '--no-textconv');
-  return diff.replace(/^(@@|index) .*\n/gm, '');
-}
 
 /** Where `commit` leaves the base `onto`, provided that it makes the very change that the story submitted. */
 export async function forkOfSameChange(
-  root: string,
+  project: Project,
   { submitted }: Story,
   commit: string,
   onto: string,
 ): Promise<string | undefined> {
-  const { ok, stdout: fork } = await tryGit(root, ['merge-base', commit, onto]);
+  const { ok, stdout: fork } = await tryGit(project.root, ['merge-base', commit, onto]);
   if (!ok || !submitted) return undefined;
-  const same =
-    (await changedLines(root, fork, commit)) === (await changedLines(root, submitted.fork, submitted.commit));
+  const same = (await changeOf(project, fork, commit)) === (await changeOf(project, submitted.fork, submitted.commit));
   return same ? fork : undefined;
 }
 

@@ -4,6 +4,7 @@ import { readStoryText } from '../../files/story-text.ts';
 import type { Project } from '../../project.ts';
 import { connect } from './client.ts';
 import { Rejection } from './failures.ts';
+import { isOnGitHub } from './remote.ts';
 import { Issue } from './shapes.ts';
 
 /**
@@ -11,6 +12,10 @@ import { Issue } from './shapes.ts';
  * its title, text and criteria are taken: it cannot set a lane or a scope, and what GitHub hides is left out.
  */
 export async function readIssue(project: Project, typed: string): Promise<StoryFields & { issue: number }> {
+  if (project.config.forge !== 'github' && !project.config.github.repo && !(await isOnGitHub(project.root)))
+    throw new BadInput(
+      `${typed} is no file, and this project is not on GitHub. For its issues, set "github.repo" in ${project.configPath}.`,
+    );
   const github = await connect(project);
   const [, host, repo = github.repo, number] =
     /^https?:\/\/(?:www\.)?([^/]+)\/([^/]+\/[^/]+)\/issues\/(\d{1,9})(?:[/?#].*)?$/i.exec(typed) ?? [];

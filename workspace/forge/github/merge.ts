@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { UNREPORTED } from '../../../bus/protocol/github.ts';
+import { isClerkStep, UNREPORTED } from '../../../bus/protocol/github.ts';
 import { paragraphs, short } from '../../../bus/views/text.ts';
 import { isAncestor } from '../../git.ts';
 import { trialMerge } from '../../landing.ts';
@@ -13,7 +13,7 @@ import { titleOf } from './publish.ts';
 import { methodsFor, type Rules, rulesOf } from './rules.ts';
 import { isMerged, Pull } from './shapes.ts';
 
-export const QUEUE = 'its turn in the merge queue';
+const QUEUE = 'its turn in the merge queue';
 export const DRAFT = 'the pull request to leave draft';
 
 const Merged = z.object({ sha: z.string().nullish() });
@@ -27,7 +27,7 @@ async function bringUpToDate({ project }: GitHub, change: Change, onto: string):
   const trial = await trialMerge(project, { ...change, onto, asUpdate: true });
   if ('failure' in trial) return { outcome: 'failed', reason: trial.failure };
   if (!trial.checks) return waiting('GitHub to see that the branch is up to date');
-  const fork = await forkOfSameChange(project.root, change.story, trial.result, onto);
+  const fork = await forkOfSameChange(project, change.story, trial.result, onto);
   if (fork === undefined) {
     const reason = `The branch must be up to date, and ${change.into} has made part of the same change. Merge ${short(onto)} into your branch, and send story-done again.`;
     return { outcome: 'failed', reason };
@@ -93,7 +93,9 @@ async function askToMerge(github: GitHub, change: Change, pull: Pull, rules: Rul
 export async function merge(github: GitHub, change: Change): Promise<Landing> {
   const { project } = github;
   const { story, commit, into } = change;
-  const pull = await github.get(`/pulls/${story.pull?.number}`, Pull);
+  if (story.pull?.number === undefined)
+    return { outcome: 'refused', reason: 'Its pull request is a local one. Set "forge" to "local" to merge it.' };
+  const pull = await github.get(`/pulls/${story.pull.number}`, Pull);
   if (isMerged(pull)) return { outcome: 'merged', result: pull.merge_commit_sha ?? commit };
   if (pull.base.ref !== into) {
     return {
@@ -106,7 +108,7 @@ export async function merge(github: GitHub, change: Change): Promise<Landing> {
     // Leaving draft can start checks and ask for reviews, so it must be looked at again.
     return waiting((await github.get(`/pulls/${pull.number}`, Pull)).draft ? DRAFT : UNREPORTED);
   }
-  const rules = await rulesOf(github, into);
+  const rules = await rulesOf(github, pull, true);
   for (;;) {
     const onto = await fetchBranch(project, into);
     if (onto === undefined)
@@ -118,7 +120,7 @@ export async function merge(github: GitHub, change: Change): Promise<Landing> {
     // The checks take time, in which the base may move and a poll may find something new.
     if (trial.checks && (await fetchBranch(project, into)) !== onto) continue;
     const blocker = story.github?.status?.blocker;
-    if (blocker) return waiting(blocker);
+    if (blocker) return waiting(isClerkStep(blocker) ? UNREPORTED : blocker);
     change.signal?.throwIfAborted();
     const landing = rules.queue
       ? await enqueue(github, pull, commit)

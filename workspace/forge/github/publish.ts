@@ -52,11 +52,12 @@ async function findPlace(github: GitHub, { story, commit }: Change, own: Ownersh
   return { head: spare, tip: tips.get(spare), pull: (await pullFrom(github, spare, own.mark)).pull };
 }
 
-/** An integration branch is pushed when it is first needed. The base branch is never the clerk's to push. */
-async function requireTarget(github: GitHub, into: string): Promise<void> {
+/** An integration branch is pushed when it is needed. The base is the person's to push, and a parent's its own story's. */
+async function requireTarget(github: GitHub, { story, into }: Change): Promise<void> {
   const { project } = github;
   if ((await remoteTips(project.root, [into])).has(into)) return;
-  const local = into !== (await baseBranch(project)) && (await commitOf(project.root, `refs/heads/${into}`));
+  const local =
+    !story.footing && into !== (await baseBranch(project)) && (await commitOf(project.root, `refs/heads/${into}`));
   if (!local) throw new Fault(`GitHub has no branch ${into} to merge into. Push it: \`git push origin ${into}\`.`);
   await push(project.root, into, local, undefined);
 }
@@ -127,7 +128,7 @@ export async function publish(github: GitHub, change: Change, description: strin
   if (isForeign && found) return { ...named(found), foreign: tip };
   if (isForeign)
     throw new Fault(`The branch ${head} on GitHub holds someone else’s commits. Rename or delete it there.`);
-  if (found?.base.ref !== into) await requireTarget(github, into);
+  if (found?.base.ref !== into) await requireTarget(github, change);
   change.signal?.throwIfAborted();
   await push(root, head, commit, tip);
   const around = found?.body ?? (await templateAt(root, story.submitted?.fork ?? commit));

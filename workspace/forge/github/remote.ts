@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { Fault } from '../../../bus/protocol/errors.ts';
+import { BadInput } from '../../../bus/protocol/errors.ts';
 import { tryGit } from '../../git.ts';
 import type { Project } from '../../project.ts';
 
@@ -61,18 +61,28 @@ export async function findRepository(project: Project): Promise<Remote & { api: 
   const origin = await originOf(project.root);
   const repo = project.config.github.repo ?? origin?.repo;
   if (repo === undefined) {
-    throw new Fault(`The remote "origin" names no GitHub repository. Set "github.repo" in ${project.configPath}.`);
+    throw new BadInput(`The remote "origin" names no GitHub repository. Set "github.repo" in ${project.configPath}.`);
   }
   const api = process.env.GITHUB_API_URL?.replace(/\/+$/, '') || apiOf(origin?.host ?? 'github.com');
-  if (!URL.canParse(api)) throw new Fault(`GITHUB_API_URL is not a URL. Set it to one such as ${apiOf('HOST')}.`);
+  if (!URL.canParse(api)) throw new BadInput(`GITHUB_API_URL is not a URL. Set it to one such as ${apiOf('HOST')}.`);
   return { repo, api, host: origin?.host ?? new URL(api).host.replace(/^api\./, '') };
 }
 
+/** Where a host's token may be. One that is meant for github.com goes to no server that the person has not named. */
+export function tokenVariables(host: string): string[] {
+  const [usual, enterprise] = [
+    ['GH_TOKEN', 'GITHUB_TOKEN'],
+    ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
+  ];
+  if (isCloud(host)) return usual;
+  return process.env.GITHUB_API_URL || process.env.GH_HOST === host ? [...usual, ...enterprise] : enterprise;
+}
+
 export async function findToken(host: string): Promise<string | undefined> {
-  const { GH_TOKEN, GITHUB_TOKEN, GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN } = process.env;
-  const enterprise = isCloud(host) ? [] : [GH_ENTERPRISE_TOKEN, GITHUB_ENTERPRISE_TOKEN];
-  const given = [...enterprise, GH_TOKEN, GITHUB_TOKEN].find((token) => token?.trim());
-  if (given) return given.trim();
+  const given = tokenVariables(host)
+    .map((name) => process.env[name]?.trim())
+    .find((token) => token);
+  if (given) return given;
   const gh = await execa('gh', ['auth', 'token', '--hostname', host], {
     reject: false,
     stdin: 'ignore',

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import type { GitHub } from './client.ts';
 import { MERGE_METHODS, type MergeMethod } from './config.ts';
+import { ifRejected } from './failures.ts';
+import type { Pull } from './shapes.ts';
 
 /** What a branch's protection and rulesets ask for, as far as the token may read them. */
 export interface Rules {
@@ -37,11 +39,25 @@ const Rule = z.object({
     .nullish(),
 });
 
-export async function rulesOf(github: GitHub, branch: string): Promise<Rules> {
-  const name = encodeURIComponent(branch);
-  const [protectionPath, rulesPath] = [`/branches/${name}/protection`, `/rules/branches/${name}`];
-  const protection = await github.ifAllowed(protectionPath, () => github.get(protectionPath, Protection));
-  const rules = (await github.ifAllowed(rulesPath, () => github.list(rulesPath, Rule))) ?? [];
+export const NO_RULES: Rules = {
+  checks: [],
+  upToDate: false,
+  approvals: 0,
+  conversations: false,
+  queue: false,
+  methods: [],
+};
+
+/** Only an admin may read classic protection. A refusal stands until something about the pull request changes. */
+export async function rulesOf(github: GitHub, pull: Pull, consented: boolean): Promise<Rules> {
+  const name = encodeURIComponent(pull.base.ref);
+  const occasion = `${name} ${pull.head.sha} ${pull.mergeable_state} ${consented}`;
+  const protection = await github.ifAllowed(`protection ${pull.number}`, occasion, () =>
+    github.get(`/branches/${name}/protection`, Protection),
+  );
+  const rules =
+    (await github.ifAllowed(`rules ${pull.number}`, occasion, () => github.list(`/rules/branches/${name}`, Rule))) ??
+    [];
   const asks = rules.flatMap(({ parameters }) => parameters ?? []);
   const has = (type: string): boolean => rules.some((rule) => rule.type === type);
   const required = protection?.required_status_checks;
@@ -75,7 +91,7 @@ export const Repository = z.object({
 
 /** The merge methods that both the repository and the branch allow, the person's choice first. */
 export async function methodsFor(github: GitHub, rules: Rules): Promise<MergeMethod[]> {
-  const repository = await github.ifAllowed('', () => github.get('', Repository));
+  const repository = await github.get('', Repository).catch(ifRejected);
   const allows = {
     squash: repository?.allow_squash_merge,
     merge: repository?.allow_merge_commit,

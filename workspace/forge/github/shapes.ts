@@ -47,25 +47,23 @@ export const Comment = z.object({
 });
 export type Comment = z.infer<typeof Comment>;
 
-export const CheckRuns = z.object({
-  check_runs: z.array(
-    z.object({
-      id: z.number(),
-      name: z.string(),
-      status: words,
-      conclusion: words,
-      completed_at: words,
-      html_url: words,
-      details_url: words,
-      app: z.object({ slug: words }).nullish(),
-      check_suite: z.object({ id: z.number().nullish() }).nullish(),
-      output: z
-        .object({ title: words, summary: words, text: words, annotations_count: z.number().nullish() })
-        .nullish(),
-    }),
-  ),
+const CheckRun = z.object({
+  id: z.number(),
+  name: z.string(),
+  status: words,
+  conclusion: words,
+  completed_at: words,
+  html_url: words,
+  details_url: words,
+  app: z.object({ slug: words }).nullish(),
+  check_suite: z.object({ id: z.number().nullish() }).nullish(),
+  output: z.object({ title: words, summary: words, text: words, annotations_count: z.number().nullish() }).nullish(),
 });
-export type CheckRun = z.infer<typeof CheckRuns>['check_runs'][number];
+export type CheckRun = z.infer<typeof CheckRun>;
+
+export const CheckRuns = z.object({ check_runs: z.array(CheckRun) });
+export const WorkflowRuns = z.object({ workflow_runs: z.array(z.object({ id: z.number() })) });
+export const WorkflowJobs = z.object({ jobs: z.array(CheckRun) });
 
 export const Statuses = z.object({
   statuses: z.array(

@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { Crew, githubRepo } from '../support/github/repo.ts';
+
+const item = (id, more = {}) => ({ id, title: id, body: '', acceptance: ['It works'], lane: 'tiny', ...more });
+
+async function sprintOnGitHub(manifest) {
+  const { repo, hub } = await githubRepo();
+  repo.write({ '../manifest.json': { id: 'shop', ...manifest } });
+  await repo.quintet('sprint', 'start', '../manifest.json');
+  return { repo, hub, crew: await Crew.of(repo) };
+}
+
+test('after its parent is squashed on GitHub, a stacked pull request is retargeted and holds only its own commit', async () => {
+  const { repo, hub, crew } = await sprintOnGitHub({
+    items: [item('parent'), item('child', { depends_on: ['parent'], stacked_on: 'parent' })],
+  });
+  await crew.fix({ 'a.txt': 'Parent\n' });
+  await crew.fix({ 'a.txt': 'Parent, then child\n' });
+  await crew.poll();
+  expect(hub.pulls.map(({ base }) => base)).toEqual(['main', hub.pull(1).head]);
+  const squashed = hub.merge(1);
+  await crew.poll();
+  expect([hub.pull(2).base, hub.git('rev-parse', `${hub.pull(2).head}~`)]).toEqual(['main', squashed]);
+  expect(await repo.quintet('merge', '002')).toMatch(/^Merged/);
+  expect([hub.git('show', 'main:a.txt'), repo.lines('pr-feedback')]).toEqual(['Parent, then child', []]);
+});
+
+test('stories land on an integration branch by themselves, and its one pull request waits for the person', async () => {
+  const { repo, hub, crew } = await sprintOnGitHub({
+    integration_branch: 'next',
+    auto_merge: true,
+    items: [item('one')],
+  });
+  const main = hub.tip('main');
+  await crew.fix({ 'a.txt': 'One\n' });
+  await crew.poll();
+  await crew.poll();
+  expect(hub.pulls.map(({ head, base }) => `${head} → ${base}`)).toEqual(['quintet/001-one → next', 'next → main']);
+  expect(hub.tip('main')).toBe(main);
+  expect(await repo.quintet('merge', '002')).toMatch(/^Merged/);
+  expect(hub.git('show', 'main:a.txt')).toBe('One');
+});
