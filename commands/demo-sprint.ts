@@ -1,4 +1,5 @@
 import { WORKERS } from '../bus/protocol/address.ts';
+import type { Sprint } from '../bus/protocol/sprint.ts';
 import { lookUp } from '../bus/protocol/state.ts';
 import { runCrew } from '../monitors/crew.ts';
 import { manifestPath, readDraft } from '../roles/sprints/draft.ts';
@@ -11,12 +12,16 @@ import type { Call } from './call.ts';
 import { showProgress } from './progress.ts';
 import { showSprint } from './sprint.ts';
 
+export async function startDiamond(team: Team): Promise<Sprint> {
+  const text = `${JSON.stringify(diamondManifest, null, 2)}\n`;
+  writeIfChanged(manifestPath(team, diamondManifest.id), text);
+  return begin(team, await readDraft(team, parseManifest(text)), false);
+}
+
 /** Runs the diamond, and returns the story that is its pull request, if it came to one. */
 export async function rehearseSprint(call: Call, team: Team): Promise<string | undefined> {
   const { bus } = team;
-  const text = `${JSON.stringify(diamondManifest, null, 2)}\n`;
-  writeIfChanged(manifestPath(team, diamondManifest.id), text);
-  const sprint = await begin(team, await readDraft(team, parseManifest(text)), false);
+  const sprint = await startDiamond(team);
   showSprint(call, bus.state, sprint);
   call.print('');
   showProgress(call, team);

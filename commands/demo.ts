@@ -34,9 +34,10 @@ async function rehearseStory(call: Call, team: Team): Promise<string | undefined
 /** Returns the story whose pull request is open at the end, if one is. */
 async function rehearse(call: Call, folder: string): Promise<string | undefined> {
   call.signal();
-  await setStage(folder);
+  await setStage(folder, call.flag('board'));
   const team = await openTeam(folder);
   try {
+    if (call.flag('board')) return await (await import('./demo-board.ts')).rehearseOnBoard(call, team);
     const play = call.flag('sprint') ? (await import('./demo-sprint.ts')).rehearseSprint : rehearseStory;
     const ready = await play(call, team);
     if (ready) await showBranches(call, team);
@@ -56,7 +57,7 @@ export async function demo(call: Call): Promise<number> {
   let ready: string | undefined;
   try {
     ready = await rehearse(call, folder);
-    if (!ready) {
+    if (!ready && !call.flag('board')) {
       call.warn('The rehearsal stopped before its pull request was open.');
       return 1;
     }
@@ -64,7 +65,7 @@ export async function demo(call: Call): Promise<number> {
     if (!kept) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
   const lookAround = kept
-    ? `The repository is in ${kept}. There, try \`quintet status\`, \`quintet log\` and \`quintet merge ${ready}\`.`
+    ? `The repository is in ${kept}. There, try \`quintet status\`, \`quintet log\` and \`quintet ${ready ? `merge ${ready}` : 'board'}\`.`
     : 'To keep the repository and look around, run `quintet demo FOLDER`.';
   call.print(`\n${lookAround}\nFor the real team, run \`quintet up\` in a repository of your own.`);
   return 0;

@@ -5,7 +5,10 @@ export const TEAM_COMMANDS: Command[] = [
     usage: 'demo [folder]',
     help: 'Watch scripted roles take a story to a pull request. Needs no model, key or network.',
     example: 'quintet demo',
-    options: { '--sprint': 'a sprint of four stories in a diamond, built by two developers' },
+    options: {
+      '--sprint': 'a sprint of four stories in a diamond, built by two developers',
+      '--board': 'that sprint on the live board, where you answer and merge',
+    },
     load: async () => (await import('../demo.ts')).demo,
   },
   {

@@ -11,6 +11,10 @@ import { total } from './stories/total.ts';
 const scripts = [...DIAMOND.map(({ script }) => script), jsonExport, total];
 const quintetBin = fileURLToPath(new URL('../bin/quintet.cjs', import.meta.url));
 
+/** With a person at the board, a turn takes long enough to be seen, and a question can be asked. */
+const watched = process.argv.includes('--watched');
+const WATCHED_TURN_MS = 1200;
+
 const run = (program: string, args: string[]): string => execFileSync(program, args, { encoding: 'utf8' }).trim();
 const read = (path: string): string => (existsSync(path) ? readFileSync(path, 'utf8') : '');
 
@@ -48,10 +52,15 @@ function verify({ criteria }: Script): void {
   else send('story-verified', { evidence: results.map(({ steps, actual }) => `${steps} printed ${actual}`) });
 }
 
-const duties: Record<string, (script: Script) => void> = {
+function plan({ plan: steps, question }: Script, brief: string): void {
+  if (watched && question && !brief.includes(question.text)) send('question', { ...question, reversible: false });
+  else send('plan-ready-for-review', { plan: steps });
+}
+
+const duties: Record<string, (script: Script, brief: string) => void> = {
   request: ({ title, body, criteria }) =>
     send('story-created', { title, body, acceptance: criteria.map(({ text }) => text) }),
-  plan: ({ plan }) => send('plan-ready-for-review', { plan }),
+  plan,
   'review-plan': () => send('plan-approved'),
   build,
   'review-code': review,
@@ -62,10 +71,10 @@ function play(brief: string): void {
   const duty = process.env.QUINTET_DUTY ?? '';
   // The Manager's brief lists every open story, so only what the person asks for picks its scripts.
   const asked = scripts.filter(({ title }) => brief.includes(duty === 'request' ? `asks: ${title}` : title));
-  for (const script of asked) duties[duty]?.(script);
+  for (const script of asked) duties[duty]?.(script, brief);
   for (const [, story] of brief.matchAll(/Story (\d+) is verified/g)) {
     send('note', { text: `Story ${story} is reviewed, tested and ready for you to merge.` }, '--to', 'human');
   }
 }
 
-void text(process.stdin).then(play);
+void text(process.stdin).then((brief) => (watched ? setTimeout(play, WATCHED_TURN_MS, brief) : play(brief)));

@@ -8,6 +8,8 @@ export type Script = {
   /** The tester runs the ledger with `args`, and expects `prints`. */
   criteria: { text: string; args: string[]; prints: string }[];
   plan: string;
+  /** Asked before the plan, when a person is there to answer. */
+  question?: { text: string; recommended: string };
   /** The developer's turns: the first build, then one for each review finding or bug. */
   builds: { summary: string; commits: Commit[] }[];
   /** The reviewer raises `finding` for as long as `file` does not mention `text`. */

@@ -18,9 +18,9 @@ const GIT_SETTINGS = {
 };
 
 /** Makes an empty folder into the sample repository, with every role played by the cast. */
-export async function setStage(folder: string): Promise<void> {
+export async function setStage(folder: string, watched = false): Promise<void> {
   cpSync(inPackage('scripts/demo/sample'), folder, { recursive: true });
-  const cast = { command: [process.execPath, inPackage('dist/cast.cjs')] };
+  const cast = { command: [process.execPath, inPackage('dist/cast.cjs'), ...(watched ? ['--watched'] : [])] };
   const roles = Object.fromEntries(CAST_ROLES.map((role) => [role, cast]));
   mkdirSync(join(folder, 'implementations'));
   const config = JSON.stringify({ base: 'main', checks: ['node --test'], roles }, null, 2);

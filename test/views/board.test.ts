@@ -7,7 +7,7 @@ import { lanesOf } from '../../bus/views/lanes.ts';
 import { openPage, startBoard } from '../support/board.ts';
 import { needs } from '../support/needs.ts';
 import { BAD_INPUT, REFUSED } from '../support/refusal.ts';
-import { teamRepo } from '../support/repo.ts';
+import { scratchFolder, teamRepo } from '../support/repo.ts';
 import { storyAt, TESTER } from '../support/story.ts';
 import { developer, reviewer, worldAt } from '../support/world.ts';
 
@@ -111,4 +111,27 @@ needs('chromium')('hostile text stays text, the keyboard is enough, and the page
   await page.getByText(/^Merged story 001/).waitFor();
   await page.locator('.story-head').getByText('merged').waitFor();
   expect([repo.read('a.html'), faults]).toEqual([`${title}\n`, []]);
+});
+
+needs('chromium')('a person answers, follows and merges the demo’s sprint on the board', async () => {
+  const folder = scratchFolder();
+  const demo = await startBoard(folder, ['demo', 'ledger', '--board']);
+  const repo = folder.at(folder.path('ledger'));
+  const { page, faults, region } = await openPage(demo.link);
+  await region('Sprint: reports').getByText('Critical path: 001 → 003 → 004').waitFor();
+  await region('Hill').getByRole('link', { name: '004: not begun' }).waitFor();
+
+  await region('Needs you').getByRole('textbox').fill('Yes, <b>round</b> it');
+  await region('Needs you').getByRole('button', { name: 'Answer' }).click();
+  expect(await repo.untilLine('answer')).toMatchObject({ from: 'human', payload: { text: 'Yes, <b>round</b> it' } });
+  await region('Agents')
+    .getByTitle(/^build 003/)
+    .waitFor();
+
+  await region('Needs you').getByRole('link', { name: 'Read the change' }).click();
+  await region('Diff').getByText('commands/report.js', { exact: true }).waitFor();
+  await page.getByRole('button', { name: 'Merge' }).click();
+  await page.getByText(/^Merged story 005/).waitFor();
+  expect([repo.has('commands/report.js'), faults]).toEqual([true, []]);
+  expect((await demo.stop()).exitCode).toBe(0);
 });

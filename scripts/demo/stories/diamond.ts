@@ -46,13 +46,19 @@ export const DIAMOND: { id: string; depends_on: string[]; points: number; script
     id: 'average',
     depends_on: ['amounts'],
     points: 2,
-    script: command(
-      'average',
-      'People want to see what they usually spend.',
-      '7.15',
-      "import { money } from './amounts.js';\n\nexport const run = (expenses) => money(expenses.reduce((sum, { cents }) => sum + cents, 0) / expenses.length);",
-      '2.50',
-    ),
+    script: {
+      question: {
+        text: 'An average can fall between two cents. May I round it to the nearest?',
+        recommended: 'Yes, round it',
+      },
+      ...command(
+        'average',
+        'People want to see what they usually spend.',
+        '7.15',
+        "import { money } from './amounts.js';\n\nexport const run = (expenses) => money(expenses.reduce((sum, { cents }) => sum + cents, 0) / expenses.length);",
+        '2.50',
+      ),
+    },
   },
   {
     id: 'report',
