@@ -33,12 +33,11 @@ async function circumstances(team: Team): Promise<string[]> {
     reach
       ? `What needs you goes to ${reach} at once.`
       : 'Nothing will reach you meanwhile: neither Slack nor a notify command is set up.',
+    ...team.bus.state.troubles.map(({ text }) => `The clerk keeps failing at this: ${text}`),
     ...alerts
       .filter(({ kind }) => kind !== 'afk' && (clerk || kind !== 'unstaffed'))
       .map(({ text, next }) => `${text} (${next})`),
-    ...(clerk
-      ? []
-      : ['No team is running, so nothing happens until you start one with `quintet up` or `quintet loop`.']),
+    ...(clerk ? [] : ['No team is running, so nothing happens until you start one with `quintet up`.']),
   ];
 }
 

@@ -7,8 +7,11 @@ import { unattendedRunner } from '../roles/runners/unattended.ts';
 import type { Team } from '../roles/team.ts';
 import { hasWork } from '../roles/turn.ts';
 import { runClerk } from './clerk/clerk.ts';
+import { NOTIFY_TASK, unsent } from './clerk/notify.ts';
 import { newAgentId, runRole } from './role.ts';
 import { isLanding, scale } from './scaling.ts';
+import { SLACK_TASK } from './slack/clerk.ts';
+import { isInArrears } from './slack/standing.ts';
 import { linked, rest, together } from './waiting.ts';
 
 const IDLE_CHECK_MS = 25;
@@ -22,10 +25,13 @@ export interface CrewOptions {
 }
 
 /** Whether something that is under way elsewhere will give these roles work without the person's help. */
-function moreIsComing({ bus: { state } }: Team, roles: readonly Role[]): boolean {
+function moreIsComing(team: Team, roles: readonly Role[]): boolean {
+  const { state } = team.bus;
   const troubled = state.troubles.map(({ key }) => key);
   return (
     (state.pause?.until !== undefined && !state.afk?.stopped) ||
+    (unsent(team).length > 0 && !troubled.includes(NOTIFY_TASK)) ||
+    (isInArrears(team) && !troubled.includes(SLACK_TASK)) ||
     state.questions.some((question) => decidedAt(state, question) !== undefined) ||
     dutiesFor(state, 'clerk').some(({ id, kind }) => kind !== 'merge' && !troubled.includes(id)) ||
     isLanding(state) ||

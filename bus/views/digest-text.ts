@@ -5,7 +5,7 @@ import { clock } from './layout.ts';
 import type { Need } from './needs.ts';
 import { counted, oneLine, paragraphs } from './text.ts';
 
-const TEXT_WIDTH = 200;
+const TEXT_WIDTH = 400;
 const MISHAPS_SHOWN = 10;
 
 /** A time of day, with its date unless that is within a day of `now`. */

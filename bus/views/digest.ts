@@ -6,7 +6,8 @@ import { checkResult } from '../protocol/records.ts';
 import { waitsFor } from '../protocol/schedule.ts';
 import { lookUp, noUsage, openStories, type State } from '../protocol/state.ts';
 import { type Spend, spendOf } from './cost.ts';
-import { type Need, needsYou } from './needs.ts';
+import { needsAnyone } from './escalations.ts';
+import type { Need } from './needs.ts';
 
 export interface Span {
   since: number;
@@ -77,7 +78,7 @@ function spentIn(lines: readonly Line[]): Spend {
 
 /** `lines` are those since `afk.seq`, and `notes` the person's unseen notices. */
 export function digestOf(state: State, afk: Afk, lines: readonly Line[], notes: readonly Line[], now: number): Digest {
-  const needs = needsYou(state, notes);
+  const needs = needsAnyone(state, notes);
   const named = new Set(needs.filter(({ kind }) => kind !== 'note').map(({ story }) => story));
   return {
     since: afk.since,

@@ -1,3 +1,5 @@
+import type { Line } from '../protocol/line.ts';
+import { teamHold } from '../protocol/schedule.ts';
 import { lookUp, type State } from '../protocol/state.ts';
 import { describeParking } from './describe.ts';
 import { type Need, needsYou } from './needs.ts';
@@ -13,6 +15,11 @@ export interface Escalation extends Omit<Need, 'kind'> {
 
 export function questionKey({ id, since }: Pick<Need, 'id' | 'since'>): string {
   return `question:${id}:${since}`;
+}
+
+/** What needs the person, along with the questions that wait on the Manager, which the person can answer too. */
+export function needsAnyone(state: State, notes: readonly Line[] = []): Need[] {
+  return needsYou({ ...state, questions: state.questions.map((each) => ({ ...each, owedBy: 'human' })) }, notes);
 }
 
 function escalationOf(state: State, need: Need): Escalation[] {
@@ -31,13 +38,12 @@ function escalationOf(state: State, need: Need): Escalation[] {
 /** The digest's `text` is only its headline, since the rest must be read from the log. */
 export function escalationsOf(state: State): Escalation[] {
   const stopped = state.afk?.stopped;
+  const managed = !teamHold(state) && Object.values(state.agents).some(({ role, mark }) => role === 'manager' && mark);
+  const needs = state.afk && !managed ? needsAnyone(state) : needsYou(state);
   const digest = (at: number, by: string): Escalation => ({
     ...{ key: `digest:${at}`, kind: 'digest', id: 'digest', since: at },
     text: `The team has stopped at your ${by}.`,
     next: 'quintet back',
   });
-  return [
-    ...needsYou(state).flatMap((need) => escalationOf(state, need)),
-    ...(stopped ? [digest(stopped.at, stopped.by)] : []),
-  ];
+  return [...needs.flatMap((need) => escalationOf(state, need)), ...(stopped ? [digest(stopped.at, stopped.by)] : [])];
 }

@@ -1,14 +1,18 @@
 import { Fault } from '../../bus/protocol/errors.ts';
-import { escalationsOf } from '../../bus/views/escalations.ts';
+import { type Escalation, escalationsOf } from '../../bus/views/escalations.ts';
+import type { Team } from '../../roles/team.ts';
 import type { Desk, Task } from './chore.ts';
 
-const KEY = 'notify';
+export const NOTIFY_TASK = 'notify';
 const TIME_LIMIT_MS = 60_000;
+
+export function unsent({ bus: { state }, project }: Team): Escalation[] {
+  return project.config.notify ? escalationsOf(state).filter(({ key }) => !state.notified.includes(key)) : [];
+}
 
 /** Hands each escalation to the person's `notify` command, and again until that has exited 0. */
 export function notifyPerson({ team, send, signal }: Desk): () => Task[] {
   const { bus, project } = team;
-  const unsent = () => escalationsOf(bus.state).filter(({ key }) => !bus.state.notified.includes(key));
 
   async function run(): Promise<void> {
     const [{ runLogged }, { inFull }] = await Promise.all([
@@ -18,9 +22,9 @@ export function notifyPerson({ team, send, signal }: Desk): () => Task[] {
     const command = project.config.notify;
     if (!command) return;
     let failure: string | undefined;
-    for (const escalation of unsent()) {
+    for (const escalation of unsent(team)) {
       const told = { ...(await inFull(team, escalation)), project: project.root, away: bus.state.afk !== undefined };
-      const options = { cwd: project.root, agent: 'clerk', name: KEY, signal, timeout: TIME_LIMIT_MS };
+      const options = { cwd: project.root, agent: 'clerk', name: NOTIFY_TASK, signal, timeout: TIME_LIMIT_MS };
       const { ok, tail } = await runLogged(project, command, { ...options, input: `${JSON.stringify(told)}\n` });
       const open = escalationsOf(bus.state).map(({ key }) => key);
       const over = bus.state.notified.filter((key) => !open.includes(key));
@@ -31,7 +35,7 @@ export function notifyPerson({ team, send, signal }: Desk): () => Task[] {
   }
 
   return () => {
-    const due = (project.config.notify && unsent().length > 0) || bus.state.troubles.some(({ key }) => key === KEY);
-    return due ? [{ key: KEY, queue: KEY, run }] : [];
+    const due = unsent(team).length > 0 || bus.state.troubles.some(({ key }) => key === NOTIFY_TASK);
+    return due ? [{ key: NOTIFY_TASK, queue: NOTIFY_TASK, run }] : [];
   };
 }

@@ -22,8 +22,8 @@ export const slackMessage = z.object({
   user: z.string().optional(),
   bot_id: z.string().optional(),
   subtype: z.string().optional(),
-  text: z.string().default(''),
-  blocks: z.array(z.object({ block_id: z.string().optional() })).default([]),
+  text: z.string().catch(''),
+  blocks: z.array(z.object({ block_id: z.string().optional() })).catch([]),
   files: z
     .array(
       z.object({
@@ -33,7 +33,7 @@ export const slackMessage = z.object({
         url_private: z.string().optional(),
       }),
     )
-    .default([]),
+    .catch([]),
 });
 export type SlackMessage = z.output<typeof slackMessage>;
 

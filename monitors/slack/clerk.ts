@@ -2,11 +2,11 @@ import { messageOf } from '../../bus/protocol/errors.ts';
 import type { Desk, Task } from '../clerk/chore.ts';
 import { backOff, rest } from '../waiting.ts';
 import type { Bridge } from './bridge.ts';
-import { arrearsOf } from './standing.ts';
+import { isInArrears } from './standing.ts';
 
 // The clerk's two ways into the bridge. Slack's SDK is loaded only once a channel is configured.
 
-const SYNC = 'slack';
+export const SLACK_TASK = 'slack';
 const SOCKET = 'slack:socket';
 const CONFIG_CHECK_MS = 2000;
 /** Slack drops every connection now and then, so one failure is not worth the person's notice. */
@@ -30,10 +30,9 @@ export function syncSlack(desk: Desk): () => Task[] {
   const { team } = desk;
   return () => {
     const { channel } = team.project.config.slack;
-    const due =
-      channel && (bridges.get(desk.send)?.isBehind !== false || Object.values(arrearsOf(team)).flat().length > 0);
+    const due = channel && (bridges.get(desk.send)?.isBehind !== false || isInArrears(team));
     const run = async (): Promise<unknown> => channel && (await bridgeOf(desk)).sync(channel);
-    return due || isTroubled(desk, SYNC) ? [{ key: SYNC, queue: SYNC, run }] : [];
+    return due || isTroubled(desk, SLACK_TASK) ? [{ key: SLACK_TASK, queue: SLACK_TASK, run }] : [];
   };
 }
 

@@ -27,14 +27,13 @@ async function postOnce({ api }: Link, { channel, thread, key, since, summary, b
   const self = await api.self();
   const there = await api.messages(channel, thread ? { thread } : { oldest: since / 1000 - SKEW });
   const earlier = there.find((each) => each.user === self && each.blocks[0]?.block_id === markerOf(key));
-  const fields = {
-    channel,
-    thread_ts: thread,
-    unfurl_links: false,
-    unfurl_media: false,
-    ...messageFields(key, summary, blocks),
-  };
-  const { ts } = earlier ?? z.object({ ts: z.string() }).parse(await api.call('chat.postMessage', fields));
+  const fields = { channel, ...messageFields(key, summary, blocks) };
+  const placed = { thread_ts: thread, unfurl_links: false, unfurl_media: false };
+  // The earlier one may have been shown as settled, if its matter went away and has come back.
+  const sent = earlier
+    ? api.call('chat.update', { ...fields, ts: earlier.ts })
+    : api.call('chat.postMessage', { ...fields, ...placed });
+  const { ts } = z.object({ ts: z.string() }).parse(await sent);
   return { channel, ts, thread };
 }
 

@@ -25,7 +25,7 @@ function answersTo(recommended: string, options: readonly string[]): string[] {
 export function standingOf(state: State, { key, kind, id }: Pick<SlackPost, 'key' | 'kind' | 'id'>): Standing {
   const open = escalationsOf(state).find((each) => each.key === key);
   if (open && open.kind !== 'question') return { shown: 'open', choices: CHOICES[open.kind], commit: open.commit };
-  const asked = open && state.questions.find((question) => question.id === id);
+  const asked = state.questions.find((question) => questionKey(question) === key);
   // What the process itself recommends can be advice, and not an answer.
   if (asked)
     return {
@@ -43,6 +43,10 @@ export interface Arrears {
   outdated: SlackPost[];
   /** Those that the Slacker has answered, or has given up on. */
   unreplied: Conversation[];
+}
+
+export function isInArrears(team: Team): boolean {
+  return team.project.config.slack.channel !== undefined && Object.values(arrearsOf(team)).flat().length > 0;
 }
 
 export function arrearsOf({ bus: { state }, project, now }: Team): Arrears {

@@ -1,12 +1,15 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { clerkOnce, runClerk } from '../../monitors/clerk/clerk.ts';
 import { act } from '../../roles/act.ts';
 import { Meter } from '../../roles/claude/meter.ts';
 import { pauseNearLimit } from '../../roles/limits.ts';
+import { headlessRunner } from '../../roles/runners/headless.ts';
 import { endTurn, takeTurn } from '../../roles/turn.ts';
 import { clockedTeam } from '../support/clocked.ts';
 import { teamRepo, until } from '../support/repo.ts';
-import { STORY } from '../support/story.ts';
+import { createStory, STORY } from '../support/story.ts';
 
 const [MINUTE, HOUR] = [60_000, 3_600_000];
 const developer = 'senior-developer-a';
@@ -71,6 +74,29 @@ test('the team pauses at each window’s threshold, and not again for one that t
   await report(97, 90);
   expect(team.bus.state.pause.until).toBe(later);
 });
+
+test.skipIf(process.platform === 'win32')(
+  'a headless role’s report of a nearly full window pauses the team',
+  async () => {
+    const repo = await teamRepo();
+    await createStory(repo);
+    const resetsAt = Math.floor(Date.now() / 1000) + 3600;
+    const stream = [
+      {
+        type: 'rate_limit_event',
+        rate_limit_info: { status: 'allowed_warning', rateLimitType: 'five_hour', utilization: 0.96, resetsAt },
+      },
+      { type: 'result', subtype: 'success', is_error: false },
+    ];
+    writeFileSync(
+      join(repo.env.HOME, 'bin', 'claude'),
+      `#!/bin/sh\n${stream.map((line) => `echo '${JSON.stringify(line)}'\n`).join('')}`,
+    );
+    const { team, signal } = await clockedTeam(repo);
+    await headlessRunner(team).play(await takeTurn(team, developer, 'tools'), signal);
+    expect(team.bus.state.pause).toMatchObject({ window: 'fiveHour', until: resetsAt * 1000 });
+  },
+);
 
 test('a running clerk takes a sleep off the time of the story and its sprint, and catches up with the deadline', async () => {
   const { repo, team, clock, keep } = await working();

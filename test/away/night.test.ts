@@ -19,7 +19,14 @@ const TURN_COST = 0.25;
 /** Fails the first time that it meets the story called flaky. */
 const CHECK = `node -e "const once = process.env.HOME + '/flaked'; if (fs.existsSync('flaky.txt') && !fs.existsSync(once)) { fs.writeFileSync(once, ''); process.exit(1); }"`;
 
-const item = (id, fields = {}) => ({ id, title: id, body: 'Add a file.', acceptance: ['It is there'], lane: 'tiny', ...fields });
+const item = (id, fields = {}) => ({
+  id,
+  title: id,
+  body: 'Add a file.',
+  acceptance: ['It is there'],
+  lane: 'tiny',
+  ...fields,
+});
 const SPRINT = {
   id: 'night',
   concurrency_limit: 3,
@@ -87,7 +94,9 @@ function cast(repo, team, clock) {
 test('a night of mishaps ends with all possible work done, and a digest that matches the log', async () => {
   const clock = { now: Date.now() };
   const slack = await Slack.start(() => clock.now);
-  const bare = await teamRepo({ config: { checks: [CHECK], slack: { ...SLACK_CONFIG, wait: '1d' }, budgets: { time: '1h' } } });
+  const bare = await teamRepo({
+    config: { checks: [CHECK], slack: { ...SLACK_CONFIG, wait: '1d' }, budgets: { time: '1h' } },
+  });
   const repo = bare.at(bare.root, slack.env);
   repo.write({ 'implementations/night.json': SPRINT });
   await repo.quintet('sprint', 'start', 'implementations/night.json');
@@ -117,7 +126,9 @@ test('a night of mishaps ends with all possible work done, and a digest that mat
   const stories = (list) => list.map(({ story }) => state.stories[story].title).sort();
   expect(stories(digest.ready)).toEqual(['disputed', 'flaky', 'irreversible', 'reversible']);
   expect(stories(repo.lines('pr-created'))).toEqual([...stories(digest.ready), 'stacked']);
-  expect(digest.unfinished).toMatchObject([{ title: 'stacked', waitsFor: expect.stringMatching('001 to merge first') }]);
+  expect(digest.unfinished).toMatchObject([
+    { title: 'stacked', waitsFor: expect.stringMatching('001 to merge first') },
+  ]);
   expect(digest.waiting.map(({ text }) => text)).toEqual([expect.stringMatching('make deploy'), 'May I deploy?']);
   expect(stories(digest.parked)).toEqual(['hopeless']);
   expect(digest.decided.map(({ text }) => text)).toEqual(['Which name?']);
