@@ -1,0 +1,84 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { ROLES } from '../../bus/protocol/address.ts';
+import { bash, call, claudeRepo } from '../support/claude.ts';
+import { needs } from '../support/needs.ts';
+import { packageRoot, until } from '../support/repo.ts';
+
+const SKILLS = readdirSync(join(packageRoot, 'skills'));
+const SLASH_COMMANDS = readdirSync(join(packageRoot, 'commands')).flatMap((file) => /^(.*)\.md$/.exec(file)?.[1] ?? []);
+
+test('`claude plugin validate` passes, and Claude Code lists every slash command and skill', async () => {
+  const { repo } = await claudeRepo();
+  const claude = (...args) =>
+    execa('claude', args, { cwd: repo.root, env: repo.env, extendEnv: false, stdin: 'ignore' });
+  for (const manifest of ['plugin', 'marketplace'])
+    expect(
+      (await claude('plugin', 'validate', join(packageRoot, '.claude-plugin', `${manifest}.json`))).stdout,
+    ).toMatch('Validation passed');
+  const { stdout } = await claude(
+    '-p',
+    'Hello',
+    '--plugin-dir',
+    packageRoot,
+    '--output-format',
+    'stream-json',
+    '--verbose',
+  );
+  const { slash_commands } = JSON.parse(stdout.split('\n').find((line) => line.includes('"subtype":"init"')));
+  const ours = slash_commands.filter((name) => name.startsWith('quintet:'));
+  expect(ours.sort()).toEqual([...SKILLS, ...SLASH_COMMANDS].map((name) => `quintet:${name}`).sort());
+});
+
+needs('tmux')('each playbook and slash command works when it is typed to the Manager', async () => {
+  const results = [];
+  const { repo, model, open } = await claudeRepo({
+    instead: {
+      async *typed({ text }) {
+        if (!text.includes('Fit the team to this project')) return 'Heard.';
+        results.push(yield bash('quintet story list backlog'));
+        results.push(yield call('setup-proposed', { config: { tinyLimit: 7 }, instructions: 'Use tabs.' }));
+        return 'Proposed.';
+      },
+    },
+  });
+  repo.write({
+    'implementations/skills/triage/SKILL.md':
+      '---\ndescription: Triage\ndisable-model-invocation: true\n---\nTriage this ticket: $ARGUMENTS\n',
+  });
+  const manager = open('manager');
+  await manager.type('Hello');
+  await manager.shows('Heard.');
+
+  for (const name of [...SKILLS, 'triage']) {
+    const folder = name === 'triage' ? repo.path('implementations') : packageRoot;
+    const last = readFileSync(join(folder, 'skills', name, 'SKILL.md'), 'utf8')
+      .trim()
+      .split('\n')
+      .at(-1)
+      .replace('$ARGUMENTS', 'this');
+    const ended = repo.lines('usage-recorded').length;
+    expect(model.turns.at(-1).text).not.toContain(last);
+    await manager.type(`/quintet:${name} this`);
+    await until(
+      () => model.turns.at(-1).text.includes(last) && repo.lines('usage-recorded').length > ended,
+      () => name,
+    );
+  }
+  expect(results).toMatchObject([{ isError: false }, { isError: false, text: expect.stringMatching('types /apply') }]);
+  expect(repo.lines('permission-requested')).toEqual([]);
+
+  const requests = model.requests.length;
+  await manager.type('/apply');
+  await manager.shows('That is written');
+  expect(repo.read('CLAUDE.md')).toMatch('Use tabs.');
+  expect(model.requests).toHaveLength(requests);
+});
+
+test('every slash command has a command behind it', async () => {
+  const { COMMANDS } = await import('../../commands/table.ts');
+  const names = [...ROLES, ...COMMANDS.map(({ usage }) => usage.split(' ')[0])];
+  expect(SLASH_COMMANDS.filter((name) => !names.includes(name))).toEqual([]);
+});
