@@ -20,15 +20,15 @@ import type { Team } from './team.ts';
 
 const MAX_OUTPUT = 40_000;
 const MAX_FINDINGS = 20;
+const NOTHING = /^\W{0,9}(no findings|none|lgtm)\W*$/i;
 
 /** Each item of a list is a finding. Prose is one finding, unless it only says that there are none. */
 export function findingsIn(output: string): string[] {
   const text = plainLines(stripVTControlCharacters(output)).trim();
   if (text === '') throw new Fault('It printed nothing.');
   const items = outlineOf(text).flatMap((block) => (block.kind === 'item' && block.text.trim()) || []);
-  const findings = (items.length > 0 ? items : [text]).filter(
-    (each) => !/^\W*(no findings|none|lgtm)\W*$/i.test(each.split('\n').at(-1) ?? ''),
-  );
+  if (items.length === 0) return NOTHING.test(text.split('\n').at(-1) ?? '') ? [] : [text];
+  const findings = items.filter((item) => !NOTHING.test(item));
   const rest = findings.slice(MAX_FINDINGS - 1).join('\n\n');
   return [...findings.slice(0, MAX_FINDINGS - 1), ...(rest ? [rest] : [])];
 }

@@ -18,6 +18,8 @@ const TELLING = [
   'url',
   'comment',
   'plan',
+  'design',
+  'receipt',
   'evidence',
   'check',
   'kind',
@@ -28,7 +30,7 @@ export function gist(line: Pick<Line, 'payload'>): string {
   for (const field of TELLING) {
     const value = line.payload[field];
     if (typeof value === 'string') return value;
-    if (Array.isArray(value)) return value.join('; ');
+    if (Array.isArray(value) && value.length > 0) return value.join('; ');
   }
   return typeof line.payload.commit === 'string' ? short(line.payload.commit) : '';
 }

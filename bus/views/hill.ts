@@ -12,6 +12,7 @@ const at = (position: number, fact: string): HillPlace => ({ position, fact });
 /** Only claims, checks and verdicts move a story, so one that is sent back rolls back. */
 export function hillPlace({ duty, developer, submitted, objection, plan, lane }: Story): HillPlace {
   switch (duty.kind) {
+    case 'design':
     case 'plan':
       if (!developer) return at(0.04, 'not begun');
       return at(0.2, plan === undefined ? 'being planned' : 'plan sent back');

@@ -1,11 +1,13 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import type { Line } from '../../bus/protocol/line.ts';
+import { stageOf } from '../../bus/protocol/schedule.ts';
 import { openStories } from '../../bus/protocol/state.ts';
 import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
 import { recordOf } from '../../bus/views/record.ts';
 import type { Desk, Task } from './chore.ts';
 
 const FILE_CHECK_MS = 1000;
+const BOOKKEEPING = /^(duty-|usage-)/;
 const MISSING_FILE_CHECK_MS = 5000;
 /** An editor that saves as the person types must not revise the story at every word. */
 const SETTLE_MS = 2500;
@@ -17,12 +19,13 @@ export function keepFiles(desk: Desk): () => Task[] {
   const histories = new Map<string, Line[]>();
   /** When each story's file had been saved, the last time that it was looked at. */
   const lookedAt = new Map<string, number | undefined>();
+  const stages = new Map<string, string>();
   let [readTo, nextLook, nextCheck, round] = [0, 0, 0, 0];
 
   const savedAt = ({ name }: Story | FinishedStory): number | undefined =>
     statSync(project.path('stories', `${name}.md`), { throwIfNoEntry: false })?.mtimeMs;
 
-  /** Reads these stories' new lines, and returns the ids of those that have any. */
+  /** Reads these stories' new lines, and returns the ids of those that have news. */
   const catchUp = async (stories: (Story | FinishedStory)[]): Promise<Set<string | undefined>> => {
     const upTo = bus.state.seq;
     const unread = new Set(stories.filter(({ id }) => !histories.has(id)).map(({ id }) => id));
@@ -36,7 +39,7 @@ export function keepFiles(desk: Desk): () => Task[] {
     for (const id of unread) histories.set(id, []);
     for (const line of fresh) histories.get(line.story ?? '')?.push(line);
     readTo = upTo;
-    return new Set([...unread, ...fresh.map(({ story }) => story)]);
+    return new Set([...unread, ...fresh.flatMap(({ story, type }) => (BOOKKEEPING.test(type) ? [] : story))]);
   };
 
   const run = async (): Promise<void> => {
@@ -64,11 +67,12 @@ export function keepFiles(desk: Desk): () => Task[] {
       const edited = lookedAt.has(id) && saved !== lookedAt.get(id);
       const settling = edited && !desk.once && Math.abs(Date.now() - (saved ?? 0)) < SETTLE_MS;
       // A story also changes stage by other stories' lines, as when its parent merges.
-      const moved = changed.size > 0 && 'duty' in story && story.dependsOn.length > 0;
+      const stage = (thorough || changed.has(id)) && 'duty' in story && stageOf(state, story);
+      const moved = stage !== false && stage !== stages.get(id);
+      if (stage) stages.set(id, stage);
       if (!settling && (edited || moved || changed.has(id))) lookedAt.set(id, await keepStoryFile(desk, id, lines));
-      if ('duty' in story) continue;
-      histories.delete(id);
-      lookedAt.delete(id);
+      if ('duty' in story || untidy.has(id)) continue;
+      for (const kept of [histories, lookedAt, stages]) kept.delete(id);
     }
     nextLook = performance.now() + FILE_CHECK_MS;
     if (thorough) nextCheck = performance.now() + MISSING_FILE_CHECK_MS;

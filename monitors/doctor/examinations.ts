@@ -4,6 +4,7 @@ import { examineClaudeCode, examineGit, examineNode, examineVersions } from './p
 import { examineBus, examineChecks, examineConfig, examineLeases, examineTroubles } from './project.ts';
 import { examineSharing } from './shared.ts';
 import { examineSlack } from './slack.ts';
+import { examineWords } from './words.ts';
 import { examineWorktrees } from './worktrees.ts';
 
 /** Everything that `quintet doctor` looks at, by the heading that it prints. */
@@ -14,6 +15,7 @@ export const EXAMINATIONS: Record<string, Examination> = {
   versions: examineVersions,
   config: examineConfig,
   checks: examineChecks,
+  prompts: examineWords,
   bus: examineBus,
   machines: examineSharing,
   leases: examineLeases,

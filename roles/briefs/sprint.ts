@@ -8,7 +8,8 @@ import type { BriefContext } from './brief.ts';
 export function sprintSection({ team, story, duty, role }: BriefContext): string | undefined {
   if (!story) return undefined;
   const { spike, rebase, footing, stackedOn, lane } = story;
-  const planning = duty?.kind === 'plan' || duty?.kind === 'review-plan' || (lane === 'tiny' && duty?.kind === 'build');
+  const planning =
+    ['design', 'plan', 'review-plan'].includes(duty?.kind ?? '') || (lane === 'tiny' && duty?.kind === 'build');
   const goal = sprintOf(team.bus.state, story)?.goal;
   return paragraphs(
     planning && goal && `The goal of its sprint: ${goal}`,

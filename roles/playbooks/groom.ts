@@ -39,8 +39,8 @@ export async function groom(team: Team, { from, payload }: Act): Promise<Receipt
   );
   if (gaps.length > 0)
     refuse(`${bullets(gaps)}\n`, 'Nothing was written. Mend the stories or the PRD, and send it again.');
-  const filed = await fileStories(team, from, candidates);
   if (text) writeIfChanged(project.path(path), text);
+  const filed = await fileStories(team, from, candidates);
   const ids = filed.map(({ id }) => id).join(' ');
   return {
     receipt: `implementations/${path} is covered by stories ${ids}, in the backlog. Next: the person types /story release ${ids}, or tells you to release them. \`quintet coverage ${name}\` follows the requirements.`,

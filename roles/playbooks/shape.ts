@@ -1,15 +1,20 @@
 import { MESSAGES } from '../../bus/protocol/catalogue.ts';
 import { parseDuration } from '../../bus/protocol/duration.ts';
-import { BadInput } from '../../bus/protocol/errors.ts';
+import { BadInput, refuse } from '../../bus/protocol/errors.ts';
 import { bullets } from '../../bus/protocol/flow.ts';
 import { numbered, paragraphs } from '../../bus/views/text.ts';
 import { withFrontmatter, writeIfChanged } from '../../workspace/files/markdown.ts';
+import { parseManifest } from '../../workspace/sprints/manifest.ts';
 import type { Act } from '../act.ts';
+import { readDraft } from '../sprints/draft.ts';
+import { checked } from '../sprints/faults.ts';
+import { requireSound, warningsOf } from '../sprints/kickoff.ts';
 import type { Team } from '../team.ts';
 import { parentsOf, type Receipt, requireUnwritten } from './shared.ts';
 
 /** Writes a pitch, and the manifest of a sprint whose budget is its appetite. Starting that is the person's act. */
-export async function shape({ project }: Team, { payload }: Act): Promise<Receipt> {
+export async function shape(team: Team, { payload }: Act): Promise<Receipt> {
+  const { project } = team;
   const pitch = MESSAGES['pitch-written'].parse('pitch-written', payload);
   const { name, appetite, stories } = pitch;
   if (!parseDuration(appetite.time))
@@ -22,7 +27,10 @@ export async function shape({ project }: Team, { payload }: Act): Promise<Receip
     const body = paragraphs(slice.body, 'This is one slice of the following.', solution, limits);
     return { id: `s${at + 1}`, title, body, acceptance, points, depends_on: parentsOf(slice, at).map((n) => `s${n}`) };
   });
-  const manifest = `sprints/${name}/manifest.json`;
+  const manifest = `${JSON.stringify({ id: name, budget: appetite, items }, null, 2)}\n`;
+  const draft = checked(await readDraft(team, parseManifest(manifest)), team);
+  requireSound(draft, 'The pitch');
+  if (draft.started) refuse(`There is a sprint called ${name} already.`, 'Choose another name.');
   const page = paragraphs(
     `# ${name}`,
     `## Problem\n\n${pitch.problem}`,
@@ -33,11 +41,10 @@ export async function shape({ project }: Team, { payload }: Act): Promise<Receip
   );
   const files = Object.entries({
     [`pitches/${name}.md`]: withFrontmatter({ sprint: name, ...appetite }, page),
-    [manifest]: `${JSON.stringify({ id: name, budget: appetite, items }, null, 2)}\n`,
+    [`sprints/${name}/manifest.json`]: manifest,
   });
   for (const [path, text] of files) requireUnwritten(project, path, text, 'Choose another name.');
   for (const [path, text] of files) writeIfChanged(project.path(path), text);
-  return {
-    receipt: `Wrote implementations/pitches/${name}.md and its manifest. Next: the person runs \`quintet sprint start implementations/${manifest}\`.`,
-  };
+  const next = `Next: the person types /sprint start ${name}`;
+  return { receipt: paragraphs(`Wrote implementations/pitches/${name}.md and its manifest.`, warningsOf(draft), next) };
 }

@@ -4,7 +4,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { WORKERS } from '../../bus/protocol/address.ts';
 import { WAKE_PROMPT } from '../../roles/claude/launch.ts';
 import { listTools } from '../../roles/mcp/tools.ts';
-import { packageRoot, quintetBin, Repo, scratchFolder, teamRepo } from '../support/repo.ts';
+import { rolePrompt } from '../../roles/prompts.ts';
+import { Project } from '../../workspace/project.ts';
+import { gitRepo, quintetBin, scratchFolder, teamRepo } from '../support/repo.ts';
 import { storyAt } from '../support/story.ts';
 
 async function connect(repo, env = {}) {
@@ -52,9 +54,9 @@ test('with no role there are no tools, even outside a repository', async () => {
 });
 
 test('the prompts and tool schemas of four roles are under 22 KB', () => {
-  const root = new Repo(packageRoot, {});
+  const project = new Project(gitRepo().root);
   const loaded = ['manager', ...WORKERS].map(
-    (role) => root.read(`roles/${role}.md`) + WAKE_PROMPT + JSON.stringify(listTools(role)),
+    (role) => rolePrompt(project, role) + WAKE_PROMPT + JSON.stringify(listTools(role)),
   );
   expect(Buffer.byteLength(loaded.join(''))).toBeLessThan(22_000);
 });

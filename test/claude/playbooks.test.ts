@@ -2,7 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { ROLES } from '../../bus/protocol/address.ts';
 import { bash, call, claudeRepo } from '../support/claude.ts';
 import { needs } from '../support/needs.ts';
 import { packageRoot, until } from '../support/repo.ts';
@@ -74,11 +73,13 @@ needs('tmux')('each playbook and slash command works when it is typed to the Man
   await manager.type('/apply');
   await manager.shows('That is written');
   expect(repo.read('CLAUDE.md')).toMatch('Use tabs.');
-  expect(model.requests).toHaveLength(requests);
-});
 
-test('every slash command has a command behind it', async () => {
-  const { COMMANDS } = await import('../../commands/table.ts');
-  const names = [...ROLES, ...COMMANDS.map(({ usage }) => usage.split(' ')[0])];
-  expect(SLASH_COMMANDS.filter((name) => !names.includes(name))).toEqual([]);
+  // Quintet answers each of these itself. One that reached the model would be a request.
+  for (const name of SLASH_COMMANDS) {
+    await manager.type(`/quintet:${name} nothing`);
+    await manager.shows(/blocked/);
+    await manager.type('/clear');
+    await until(() => !manager.screen().includes('blocked'), `the screen to clear after ${name}`);
+  }
+  expect(model.requests).toHaveLength(requests);
 });

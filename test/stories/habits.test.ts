@@ -39,6 +39,17 @@ test('a second opinion must be answered, and its failure blocks nothing', async 
   expect(repo.read('implementations/reviews/001-add-a-greeting.md')).toMatch(/saw the diff.*2. Wrong/s);
 });
 
+test.each([
+  [{ command: ['no-such-agent'] }, /exit \d+/],
+  [{ command: [process.execPath, '-e', 'setInterval(() => {}, 99)'], timeout: '1s' }, /no answer in 1s/],
+])('a second opinion that is missing or hangs is reported (%#)', async (secondOpinion, cause) => {
+  const repo = await teamRepo({ config: { secondOpinion } });
+  await storyAt(repo, 'building');
+  expect(repo.lines('second-opinion-given')).toMatchObject([
+    { to: 'human', payload: { cause: expect.stringMatching(cause) } },
+  ]);
+});
+
 test('an afterMerge check that fails on the base files one bug story', async () => {
   const failing = 'git ls-files --error-unmatch greeting-001.txt && exit 1 || exit 0';
   const repo = await teamRepo({ config: { afterMerge: ['git --version', failing] } });
@@ -66,6 +77,8 @@ test('a project’s own words add to Quintet’s or replace them, and checklists
     'checklists/python.md': '---\nfiles: ["*.py"]\n---\n- OWN PYTHON CHECK',
   };
   for (const [path, text] of Object.entries(own)) repo.write({ [`implementations/${path}`]: text });
+  repo.write({ 'implementations/prompts/testr.md': 'Misnamed' });
+  expect((await repo.run(['doctor'])).stdout).toMatch(/Nothing reads.*testr.md.*"tester"/s);
   await createStory(repo, { points: 5 });
   expect((await claim(repo, DEVELOPER, 'design')).brief).toMatch(/you are the architect.*OWN ARCHITECT/s);
   await repo.send(DEVELOPER, 'design-ready', { design: 'Two modules.' });

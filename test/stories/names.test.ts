@@ -6,6 +6,7 @@ import { ROLES } from '../../bus/protocol/address.ts';
 import { COMMANDS } from '../../commands/table.ts';
 import { listTools } from '../../roles/mcp/tools.ts';
 import { configSchema } from '../../workspace/config.ts';
+import { itemSchema, termsSchema } from '../../workspace/sprints/schema.ts';
 import { packageRoot } from '../support/repo.ts';
 
 const markdownIn = (folder) =>
@@ -27,6 +28,8 @@ function namesIn(schema, path = []) {
 }
 
 const CONFIG_KEYS = namesIn(z.toJSONSchema(configSchema(), { io: 'input' }));
+const MANIFEST_KEYS = [itemSchema(), termsSchema()].flatMap(({ shape }) => Object.keys(shape));
+const PROGRAMS = ['node'];
 const toolNames = (role) => listTools(role).flatMap(({ name, inputSchema }) => [name, ...namesIn(inputSchema)]);
 
 function isCommand(words) {
@@ -48,7 +51,7 @@ function isSlashCommand([typed, ...rest]) {
 
 /** The commands, tools, fields and config keys that a text names in backticks, and that these roles do not have. */
 function unknownIn(text, roles) {
-  const known = [...CONFIG_KEYS, ...roles.flatMap(toolNames)];
+  const known = [...CONFIG_KEYS, ...MANIFEST_KEYS, ...PROGRAMS, ...roles.flatMap(toolNames)];
   return [...text.matchAll(/`([^`\n]+)`/g)]
     .map(([, span]) => span)
     .filter((span) => {

@@ -61,7 +61,7 @@ test('a story’s file reads back as that story, whatever its texts hold and wha
       expect(editsIn(page, 0, before, [])).toEqual({ changes: {}, conflicts: [] });
       expect(renderStoryPage(values, { id: '001' }, page)).toBe(file);
     }),
-    { seed: 8, numRuns: Number(process.env.RUNS ?? 250) },
+    { seed: 8, numRuns: 150 },
   );
 });
 

@@ -47,7 +47,7 @@ test('a pitch becomes a sprint whose budget is its appetite, and sprint check na
   const stories = [slice('Rows'), slice('Header', { after: [1] })];
   const shape = (time) => repo.send('manager', 'pitch-written', { ...pitch, appetite: { time, cost: 20 }, stories });
   await expect(shape('a while')).rejects.toThrow(/must be a duration/);
-  const [, command] = /`quintet (.*)`/.exec((await shape('6h')).payload.receipt);
+  const [, command] = /types \/(.*)/.exec((await shape('6h')).payload.receipt);
   await repo.quintet(...command.split(' '));
   expect(repo.lines('sprint-started')).toMatchObject([{ payload: { budget: { time: 6 * 3_600_000, cost: 20 } } }]);
   expect(await repo.json('story', 'show', '2')).toMatchObject({

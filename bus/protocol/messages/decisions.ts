@@ -38,7 +38,7 @@ function confirm(state: State, line: Line<{ question: string }>, word?: string):
 }
 
 function isPlanning(story: Story | undefined): boolean {
-  return story?.duty.kind === 'plan' || story?.duty.kind === 'review-plan';
+  return ['design', 'plan', 'review-plan'].includes(story?.duty.kind ?? '');
 }
 
 function overturning({ text: asked, answer }: Decided, word: string): string {

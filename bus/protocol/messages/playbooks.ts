@@ -9,7 +9,7 @@ const name = () => z.string().refine((value) => /^[a-z0-9][a-z0-9-]{0,59}$/.test
 
 const slice = () =>
   closed({
-    title: text(),
+    title: text().max(300),
     body: z.string(),
     acceptance: texts(),
     points: z.int().min(1).max(5),

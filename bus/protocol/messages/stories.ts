@@ -67,7 +67,7 @@ export function nextStoryId(state: State, after = 0): string {
 
 /** The story that was filed from a source, unless it has been cancelled. `story:ID` is that story's own file. */
 export function filedFrom(state: State, source: string | undefined): string | undefined {
-  const id = source?.startsWith('story:') ? source.slice('story:'.length) : lookUp(state.sources, source);
+  const id = lookUp(state.sources, source) ?? /^story:(\d+)$/.exec(source ?? '')?.[1];
   return lookUp(state.finished, id)?.stage === 'cancelled' ? undefined : id;
 }
 
