@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { checkServerIdentity } from 'node:tls';
 import {
   AuthorizationError,
   connect,
@@ -15,11 +16,20 @@ const CONNECT_MS = 4000;
 function fileOf(name: string): string | undefined {
   const path = setting(name);
   try {
-    return path === undefined ? undefined : `${readFileSync(path, 'utf8').trim()}\n`;
+    return path === undefined ? undefined : `${readFileSync(path, 'utf8').trim().replaceAll('\r\n', '\n')}\n`;
   } catch {
     // The value is left out, in case it is the secret itself and not a path.
     throw new BadInput(`${variableFor(name)} names no file that can be read. Set it to the file's full path.`);
   }
+}
+
+/** The client checks a server that is given by its IP address against the name "localhost". This checks the address. */
+function identityCheck(servers: string[]): typeof checkServerIdentity {
+  const hosts = servers.map((server) => new URL(server).hostname.replace(/^\[|\]$/g, ''));
+  return (name, certificate) => {
+    const faults = (name === 'localhost' ? hosts : [name]).map((host) => checkServerIdentity(host, certificate));
+    return faults.includes(undefined) ? undefined : faults[0];
+  };
 }
 
 function credentials(servers: string[]): NodeConnectionOptions {
@@ -31,7 +41,7 @@ function credentials(servers: string[]): NodeConnectionOptions {
     pass: setting('PASSWORD'),
     ...(seed && { authenticator: nkeyAuthenticator(Buffer.from(seed.trim())) }),
     ...(creds && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
-    ...(secure && { tls: { ca, cert, key } }),
+    ...(secure && { tls: { ca, cert, key, checkServerIdentity: identityCheck(servers) } }),
   };
 }
 

@@ -1,0 +1,170 @@
+import { existsSync } from 'node:fs';
+import { expect } from 'vitest';
+import { freePort } from '../../scripts/support/nats.ts';
+import { clonesOf, logOf, natsServer, withNats } from '../support/nats.ts';
+import { BUS, gitRepo, teamRepo, until } from '../support/repo.ts';
+import { answer, build, claim, createStory, DEVELOPER, REVIEWER, storyAt } from '../support/story.ts';
+
+async function twoClones() {
+  const server = await natsServer();
+  return { server, ...clonesOf(['laptop', 'worker'], { bus: { url: server.url } }) };
+}
+const say = (repo, text) => repo.send('human', 'note', { text }, { to: 'tester' });
+const tiny = { lane: 'tiny' };
+
+withNats('a story crosses two clones, lands on the remote, and its dependant starts from it', async () => {
+  const { remote, clones } = await twoClones();
+  const [laptop, worker] = clones;
+  await createStory(laptop, tiny);
+  await createStory(laptop, { ...tiny, title: 'Follow up', depends_on: ['001'] });
+  const { commit } = (await build(worker)).payload;
+  expect(remote.git('for-each-ref', '--points-at', commit, '--format=%(refname)')).toBe(
+    `refs/quintet/submitted/001/${commit}`,
+  );
+  const { worktree } = await claim(laptop, REVIEWER, 'review-code');
+  expect(laptop.at(worktree).git('rev-parse', 'HEAD')).toBe(commit);
+  await laptop.send(REVIEWER, 'code-approved');
+  worker.at(worker.path('.worktrees/001-add-a-greeting')).write({ 'draft.txt': 'Mine' });
+
+  await laptop.quintet('clerk', '--once');
+  laptop.commit({ 'private.txt': 'Not pushed' });
+  expect(await laptop.quintet('merge', '001')).toContain('Your own main could not follow');
+  expect(remote.git('rev-parse', 'main')).toBe(commit);
+  expect(remote.git('for-each-ref', 'refs/quintet/submitted')).toBe('');
+
+  const next = await claim(worker, DEVELOPER, 'build');
+  expect(worker.at(next.worktree).has('greeting-001.txt')).toBe(true);
+  await worker.quintet('clerk', '--once');
+  const log = await logOf(worker);
+  expect(log.findLast(({ type }) => type === 'story-tidied').payload.kept).toMatch(/^On .*uncommitted work is kept/);
+  expect(await logOf(laptop)).toEqual(log);
+  expect(clones.some((clone) => clone.has(BUS))).toBe(false);
+});
+
+withNats('with the clerk elsewhere, the person still gets the pull request, the merge and a tidy clone', async () => {
+  const { remote, clones } = await twoClones();
+  const [laptop, worker] = clones;
+  const clerk = worker.start(['clerk']);
+  await createStory(laptop, tiny);
+  await build(laptop);
+  await answer(laptop, REVIEWER, 'review-code', 'code-approved');
+  await until(async () => (await laptop.story()).stage === 'pr-open');
+  await laptop.quintet('clerk', '--once');
+  expect(laptop.read('implementations/pulls/001-add-a-greeting.md')).toContain('Add a greeting');
+  worker.commit({ 'other.txt': 'Someone else’s' });
+  worker.git('push', '--quiet');
+
+  await laptop.quintet('merge', '001');
+  expect(laptop.git('rev-parse', 'HEAD')).toBe(remote.git('rev-parse', 'main'));
+  expect(['greeting-001.txt', 'other.txt'].map((file) => laptop.has(file))).toEqual([true, true]);
+  expect(laptop.git('worktree', 'list').split('\n')).toHaveLength(1);
+  expect(laptop.read('implementations/stories/001-add-a-greeting.md')).toContain('merged');
+
+  expect(await laptop.quintet('down')).toContain('Stopped 0 processes');
+  expect(await worker.quintet('down')).toContain('Stopped 1 process');
+  expect((await clerk.exited).exitCode).toBe(0);
+});
+
+withNats('a developer elsewhere takes over what was submitted, and no work is lost on the way back', async () => {
+  const [first, second] = (await twoClones()).clones;
+  const sendBack = () => answer(first, REVIEWER, 'review-code', 'code-changes-requested', { findings: ['More'] });
+  await createStory(first, tiny);
+  await build(first, { 'one.txt': '1' });
+  const mine = first.at(first.path('.worktrees/001-add-a-greeting'));
+  mine.write({ 'draft.txt': 'Never submitted' });
+  await sendBack();
+  const { commit } = (await build(second, { 'two.txt': '2' })).payload;
+  expect(second.git('show', `${commit}:one.txt`)).toBe('1');
+  await sendBack();
+
+  await claim(first, DEVELOPER, 'build');
+  expect(mine.git('rev-parse', 'HEAD')).toBe(commit);
+  const { text } = (await logOf(first)).findLast(({ type }) => type === 'note').payload;
+  expect(first.git('show', `${/branch (\S+)\.$/.exec(text)[1]}:draft.txt`)).toBe('Never submitted');
+
+  mine.git('commit', '--quiet', '--amend', '--message', 'Reworded');
+  await claim(first, DEVELOPER, 'build');
+  expect(mine.git('log', '-1', '--format=%s')).toBe('Reworded');
+
+  first.git('remote', 'set-url', '--push', 'origin', first.path('nowhere'));
+  const { exitCode, stderr } = await first.trySend(DEVELOPER, 'story-done', { summary: 'Done.' });
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('could not be pushed')]);
+  expect((await second.story()).stage).toBe('building');
+});
+
+withNats('clones that start at once find one stream, and a twin repository gets its own', async () => {
+  const { server, remote, clones } = await twoClones();
+  await Promise.all(clones.map((clone) => say(clone, 'Ours')));
+  const twin = gitRepo();
+  twin.git('fetch', '--quiet', remote.root, 'main');
+  twin.git('reset', '--quiet', '--hard', 'FETCH_HEAD');
+  twin.configure({ bus: { url: server.url } });
+  expect((await say(twin, 'Theirs')).seq).toBe(1);
+  expect(await logOf(clones[0])).toHaveLength(2);
+});
+
+withNats('a machine whose clock is hours out spends no time budget and stamps no wrong time', async () => {
+  const [laptop, worker] = (await twoClones()).clones;
+  worker.write({ 'ahead.cjs': 'const { now } = Date; Date.now = () => now() + 9 * 3600e3;' });
+  const ahead = worker.at(worker.root, { NODE_OPTIONS: `--require ${JSON.stringify(worker.path('ahead.cjs'))}` });
+  await createStory(laptop);
+  await claim(laptop, DEVELOPER, 'plan');
+  await ahead.quintet('clerk', '--once');
+  expect((await laptop.story()).stage).toBe('planning');
+  expect(Date.parse((await say(ahead, 'Now')).ts)).toBeLessThan(Date.now() + 60_000);
+});
+
+withNats('a monitor outlasts a restart of the server, and the doctor names what is unsafe', async () => {
+  const { server, clones } = await twoClones();
+  const [laptop, worker] = clones;
+  const monitor = worker.start(['monitor', '--as', 'tester', '--json']);
+  await say(laptop, 'Before');
+  await until(() => monitor.lines().length === 1);
+  await server.kill();
+  const { exitCode, stderr } = await laptop.run(['status']);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`${server.url}: connection refused`)]);
+  await server.start();
+  await say(laptop, 'After');
+  await until(() => monitor.lines().length === 2);
+  await server.kill();
+  expect((await monitor.stop()).exitCode).toBe(0);
+  await server.start();
+  expect((await laptop.run(['doctor'])).stdout).toMatch(/kept\s+by\s+1\s+server/);
+});
+
+withNats('a log is copied either way, whole, carrying on from a part, and never over a different one', async () => {
+  const server = await natsServer();
+  const [laptop, worker] = clonesOf(['laptop', 'worker'], {}).clones;
+  await storyAt(laptop, 'code-review', tiny);
+  const whole = laptop.busText();
+  for (const clone of [laptop, worker]) clone.configure({ bus: { url: server.url } });
+  expect((await laptop.trySend('human', 'note', { text: 'Early' }, { to: 'tester' })).stderr).toContain(
+    'bus copy nats',
+  );
+
+  laptop.write({ [BUS]: whole.slice(0, whole.indexOf('\n') + 1) });
+  await laptop.quintet('bus', 'copy', 'nats');
+  laptop.write({ [BUS]: whole, 'implementations/.run/copying-to-nats': '' });
+  expect((await laptop.run(['status'])).stderr).toContain('has not finished');
+  expect(await laptop.quintet('bus', 'copy', 'nats')).toContain(`Copied ${laptop.lines().length - 1} lines`);
+  expect(`${await worker.quintet('log', '--json')}\n`).toBe(whole);
+  expect(existsSync((await claim(worker, REVIEWER, 'review-code')).worktree)).toBe(true);
+
+  await worker.quintet('bus', 'copy', 'file');
+  expect(worker.lines()).toEqual(await logOf(worker));
+  laptop.configure({ bus: {} });
+  await say(laptop, 'Only here');
+  for (const to of ['nats', 'file']) {
+    const { exitCode, stderr } = await laptop.run(['bus', 'copy', to, '--url', server.url]);
+    expect([exitCode, stderr]).toEqual([3, expect.stringContaining('different logs')]);
+  }
+  expect(await logOf(worker)).toEqual(worker.lines());
+  expect(laptop.lines().at(-1).payload.text).toBe('Only here');
+});
+
+withNats('an address with credentials is refused, and not repeated', async () => {
+  const repo = await teamRepo({ config: { bus: { url: `nats://ann:hunter2@127.0.0.1:${await freePort()}` } } });
+  const { exitCode, stderr } = await repo.run(['status']);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('must hold no credentials')]);
+  expect(stderr).not.toContain('hunter2');
+});
