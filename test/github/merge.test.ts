@@ -118,3 +118,15 @@ test('a close parks the story and a resume reopens it; a merge on GitHub is tidi
   await crew.poll();
   expect([hub.pull(2).fields.state, hub.tip(hub.pull(2).head)]).toEqual(['closed', expect.stringMatching(/^\w{40}$/)]);
 });
+
+test('with a running clerk, `merge` waits for the update and the merge, and goes on to a method that is allowed', async () => {
+  const { repo, hub, push } = await openPull();
+  hub.protection = { checks: [], approvals: 0, strict: true, hidden: true };
+  const answer = { status: 405, body: { message: 'Squash merges are not allowed on this repository.' } };
+  hub.server.faults.push({ match: /^PUT/, times: 1, answer });
+  push('main', { 'later.txt': 'Later\n' });
+  repo.start(['clerk']);
+  await repo.untilLine('pr-status', ({ payload }) => payload.blocker?.includes('up to date'));
+  expect(await repo.quintet('merge', '001')).toMatch(/^Merged/);
+  expect(merges(hub).map(({ body }) => body.merge_method)).toEqual(['squash', 'merge']);
+});

@@ -5,12 +5,12 @@ import { connect } from '../../workspace/forge/github/client.ts';
 import { Repository } from '../../workspace/forge/github/rules.ts';
 import { Crew, cloneOf, configureFor, githubRepo, openPull } from '../support/github/repo.ts';
 import { TOKEN } from '../support/github/server.ts';
-import { until, writeFiles } from '../support/repo.ts';
+import { CONFIG, until, writeFiles } from '../support/repo.ts';
 
-/** Puts a stand-in for `gh` ahead of any real one. */
-function standInGh(repo, script) {
-  writeFiles(repo.env.HOME, { 'bin/gh': `#!/bin/sh\n${script}\n` });
-  chmodSync(join(repo.env.HOME, 'bin', 'gh'), 0o755);
+/** Puts a stand-in for a program ahead of any real one. */
+function standIn(repo, program, script) {
+  writeFiles(repo.env.HOME, { [`bin/${program}`]: `#!/bin/sh\n${script}\n` });
+  chmodSync(join(repo.env.HOME, 'bin', program), 0o755);
 }
 
 test('a rejected push and lost replies still end in one pull request, with its labels', async () => {
@@ -35,21 +35,21 @@ test('a rejected push and lost replies still end in one pull request, with its l
 test('no token, a revoked one and a rate limit are each one line in status and doctor, and pass by themselves', async () => {
   const { repo, hub, crew } = await openPull();
   const troubles = async () => (await crew.team.bus.sync()).troubles.map(({ text }) => text);
-  standInGh(repo, 'exit 1');
+  standIn(repo, 'gh', 'exit 1');
   const bare = repo.at(repo.root, { GH_TOKEN: '' });
   expect(await bare.run(['clerk', '--once'])).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining('no GitHub token'),
   });
   expect(await repo.quintet('status')).toContain('no GitHub token');
-  standInGh(repo, 'echo revoked');
+  standIn(repo, 'gh', 'echo revoked');
   expect((await bare.run(['doctor'])).stdout).toMatch(/rejected the token/);
 
   const clerk = bare.start(['clerk']);
   await until(async () => (await troubles()).join().includes('401'));
   expect(await troubles()).toHaveLength(1);
   hub.say(1, 'comments', 'writer', { body: 'While it was down' });
-  standInGh(repo, `echo ${TOKEN}`);
+  standIn(repo, 'gh', `echo ${TOKEN}`);
   await repo.untilLine('pr-feedback');
   await until(async () => (await troubles()).length === 0);
   await clerk.stop();
@@ -93,4 +93,24 @@ test('unchanged pull requests spend no quota and store no line, also just after 
   }
   expect([hub.server.billed, repo.busText()]).toEqual([billed, log]);
   expect(hub.server.calls.length).toBeGreaterThan(calls + 30);
+});
+
+test('an SSH alias in origin is enough for init, doctor and issues, and what is no issue of the project is refused', async () => {
+  const { repo, hub } = await githubRepo();
+  const alias = 'git@work:acme/shop.git';
+  repo.git('config', `url.${repo.path('..', 'origin.git')}.insteadOf`, alias);
+  repo.git('remote', 'set-url', 'origin', alias);
+  standIn(repo, 'ssh', '[ "$1" = -G ] && echo "hostname github.com"');
+  rmSync(repo.path(CONFIG));
+  expect(await repo.quintet('init')).toMatch(/forge +github/);
+  expect((await repo.run(['doctor'])).stdout).toContain('acme/shop at');
+  Object.assign(hub.issues, { 5: { title: 'A pull', pull_request: {} }, 6: { title: 'It crashes', body: null } });
+  const refused = await repo.run(['story', 'add', '4', '5', '6', 'https://github.com/acme/other/issues/6']);
+  expect(refused).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/no issue 4.*\n.*a pull request.*\n.*acme\/other/),
+  });
+  expect(await repo.json('story', 'add', '6')).toMatchObject([
+    { id: '001', issue: 6, acceptance: ['The issue is resolved: It crashes'] },
+  ]);
 });
