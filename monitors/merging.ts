@@ -1,6 +1,6 @@
 import { payloadOf } from '../bus/protocol/catalogue.ts';
 import { Fault, refuse } from '../bus/protocol/errors.ts';
-import { UNREPORTED } from '../bus/protocol/github.ts';
+import { isClerkStep, UNREPORTED } from '../bus/protocol/github.ts';
 import { nextStep } from '../bus/protocol/schedule.ts';
 import { findStory, lookUp, type State } from '../bus/protocol/state.ts';
 import { gist, parkingOf } from '../bus/views/describe.ts';
@@ -24,7 +24,8 @@ const LOOKS_WHILE_UNREPORTED = 4;
 /** What GitHub was found to wait for since the person consented. */
 function blockerSinceConsent(state: State, id: string): string | undefined {
   const story = lookUp(state.stories, id);
-  return story?.duty.kind === 'merge' && story.github?.status?.consented ? story.github.status.blocker : undefined;
+  const status = story?.duty.kind === 'merge' ? story.github?.status : undefined;
+  return status?.consented && !isClerkStep(status.blocker) ? status.blocker : undefined;
 }
 
 function troubleOf(state: State, id: string): string | undefined {
@@ -95,7 +96,7 @@ export async function mergeStory(
   if (why) refuse(`Story ${id} was not merged. ${why}\n`, now);
   const trouble = troubleOf(bus.state, id);
   if (trouble || !blockerSinceConsent(bus.state, id))
-    throw new Fault(`Story ${id} is not merged yet. ${trouble ?? now}`);
+    throw new Fault(`Story ${id} is not merged yet, and your consent stands. ${trouble ?? now}`);
   const then = carriesOn ? 'The clerk merges it then.' : 'A running team merges it then, and so does `quintet clerk`.';
   return `Your consent is recorded. ${now} ${then}`;
 }
