@@ -39,8 +39,8 @@ export async function storyLines(bus: Bus, { id, firstSeq }: StorySummary): Prom
 
 /** What a story waits for, and how it got there. */
 export async function explain(team: Team, typed: string | undefined): Promise<{ why: Why; timeline: Line[] }> {
+  const lines = await storyLines(team.bus, findStory(team.bus.state, typed));
   const sight = await sightOf(team);
-  const story = findStory(team.bus.state, typed);
-  const why = whyOf(team.bus.state, sight, story);
-  return { why, timeline: (await storyLines(team.bus, story)).filter(isNews) };
+  const why = whyOf(team.bus.state, sight, findStory(team.bus.state, typed), lines);
+  return { why, timeline: lines.filter(isNews) };
 }

@@ -52,7 +52,7 @@ export function dossierOf(state: State, sight: Sight, story: Story | FinishedSto
   const evidence = 'stage' in story && story.stage === 'merged' ? record.evidence : (open?.test?.evidence ?? []);
   const { change, checks } = workOf(lines);
   return {
-    why: whyOf(state, sight, story),
+    why: whyOf(state, sight, story, lines),
     needs: needsYou(state).filter((need) => need.story === story.id),
     body,
     criteria: acceptance.map((text, at) => ({ text, evidence: evidence[at] })),

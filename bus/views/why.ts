@@ -1,8 +1,11 @@
 import { isRole, type Seat, TITLES } from '../protocol/address.ts';
 import { claimOf } from '../protocol/duties.ts';
+import { blockerOf } from '../protocol/github.ts';
+import { type Line, timeOf } from '../protocol/line.ts';
 import { type Hold, holdOn } from '../protocol/schedule.ts';
 import { lookUp, type Question, type State } from '../protocol/state.ts';
 import type { FinishedStory, Story } from '../protocol/story.ts';
+import { gist, parkingOf } from './describe.ts';
 import { isAlive, type Sight } from './sight.ts';
 import { type StoryRow, storyRow } from './status.ts';
 
@@ -47,7 +50,7 @@ function held(state: State, sight: Sight, story: Story, { kind, next }: Hold): B
   if (story.parked)
     return { owedBy: 'human', alive: null, detail: `${story.parked.reason} ${story.parked.next}`, next };
   if (next) return { owedBy: 'human', alive: null, next, since: kind === 'pause' ? state.pause?.since : undefined };
-  const parent = kind === 'dependency' && story.dependsOn.find((id) => lookUp(state.stories, id));
+  const parent = (kind === 'dependency' || kind === 'stack') && story.dependsOn.find((id) => lookUp(state.stories, id));
   return { alive: null, next: parent ? `quintet why ${parent}` : undefined };
 }
 
@@ -74,12 +77,23 @@ function blocker(state: State, sight: Sight, story: Story): Blocker {
   if (duty.claim) return claimed(state, sight, story, duty.claim.agent);
   const seat = vacancy(state, sight, duty.owedBy);
   if (trouble) return { ...seat, detail: trouble.text, next: seat.next ?? 'quintet doctor' };
-  return duty.kind === 'consent' ? { ...seat, next: `quintet merge ${id}` } : seat;
+  const forge = blockerOf(story);
+  const detail = [seat.detail, forge && `The pull request waits for ${forge}.`].filter((part) => part).join(' ');
+  return { ...seat, detail: detail || undefined, next: duty.kind === 'consent' ? `quintet merge ${id}` : seat.next };
 }
 
-export function whyOf(state: State, sight: Sight, story: Story | FinishedStory): Why {
+/** What only the lines tell: when a story was parked, and why its last merge was refused. */
+function fromLines({ parked, duty }: Story, lines: readonly Line[]): Partial<Blocker> {
+  const parking = parked && lines.findLast((line) => parkingOf(line));
+  const refusal = lines.find(({ seq, type }) => seq === duty.seq && type === 'merge-refused');
+  if (parking) return { since: timeOf(parking) };
+  return refusal ? { detail: `The last merge was refused. ${gist(refusal)}` } : {};
+}
+
+/** `lines` are the story's own. */
+export function whyOf(state: State, sight: Sight, story: Story | FinishedStory, lines: readonly Line[]): Why {
   const row = storyRow(state, story);
   if ('stage' in story) return { ...row, alive: null, detail: story.kept };
-  const found = blocker(state, sight, story);
+  const found = { ...blocker(state, sight, story), ...fromLines(story, lines) };
   return { ...row, ...found, since: found.since ?? row.since };
 }

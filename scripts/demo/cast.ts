@@ -13,7 +13,7 @@ const quintetBin = fileURLToPath(new URL('../bin/quintet.cjs', import.meta.url))
 
 /** With a person at the board, a turn takes long enough to be seen, and a question can be asked. */
 const watched = process.argv.includes('--watched');
-const WATCHED_TURN_MS = 1200;
+const WATCHED_TURN_MS = 800;
 
 const run = (program: string, args: string[]): string => execFileSync(program, args, { encoding: 'utf8' }).trim();
 const read = (path: string): string => (existsSync(path) ? readFileSync(path, 'utf8') : '');

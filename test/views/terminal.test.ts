@@ -14,7 +14,7 @@ import { developer, reviewer, tester, World, worldAt } from '../support/world.ts
 
 const sight = (world, rest = {}) => ({ ...BLIND, now: world.now, ...rest });
 const status = (world, rest) => render(statusRows(statusOf(world.state, sight(world, rest))));
-const why = (world, id, rest) => whyOf(world.state, sight(world, rest), world.state.stories[id]);
+const why = (world, id, rest) => whyOf(world.state, sight(world, rest), world.state.stories[id], world.lines);
 const join = (world, agent) =>
   world.send(agent, 'agent-joined', { mark: { pid: 1, started: '', host: '' }, runner: 'command', version: 'x' });
 const ask = (world, text) => world.answer(developer, 'question', { text, recommended: text, reversible: false });
@@ -84,7 +84,15 @@ test('why names who owes the next step, whether they are alive, and the command 
   expect(why(world, child)).toMatchObject({ waitsFor: 'story 001 to merge', next: 'quintet why 001' });
   world.send('human', 'team-paused', { reason: 'lunch' });
   expect(why(world, '001').next).toBe('quintet resume');
-  expect(why(worldAt('pr-open'), '001')).toMatchObject({ owedBy: 'human', next: 'quintet merge 001' });
+
+  const ready = worldAt('pr-open');
+  const { commit } = ready.send('human', 'merge-approved', {}, { story: '001' }).payload;
+  ready.send('clerk', 'merge-refused', { commit, reason: 'Stash first.' }, { story: '001' });
+  expect(why(ready, '001')).toMatchObject({
+    owedBy: 'human',
+    next: 'quintet merge 001',
+    detail: expect.stringMatching('Stash first'),
+  });
 });
 
 test('a cost that was not reported is unknown, and a sum that lacks some is a lower bound', () => {
