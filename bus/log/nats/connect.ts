@@ -35,13 +35,14 @@ function identityCheck(servers: string[]): typeof checkServerIdentity {
 function credentials(servers: string[]): NodeConnectionOptions {
   const [creds, seed, ca, cert, key] = ['CREDS', 'NKEY', 'CA', 'CERT', 'KEY'].map(fileOf);
   const secure = ca || cert || key || servers.some((server) => server.startsWith('tls:'));
+  const tls = { ca, cert, key, checkServerIdentity: identityCheck(servers) };
   return {
     token: setting('TOKEN'),
     user: setting('USER'),
     pass: setting('PASSWORD'),
     ...(seed && { authenticator: nkeyAuthenticator(Buffer.from(seed.trim())) }),
     ...(creds && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
-    ...(secure && { tls: { ca, cert, key, checkServerIdentity: identityCheck(servers) } }),
+    ...(secure && { tls }),
   };
 }
 
