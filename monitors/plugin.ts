@@ -27,7 +27,7 @@ export async function servePlugin(
   let runner: PluginRunner | undefined;
   let playing: Promise<void> | undefined;
   const mcp = serveMcp(
-    { player: () => runner?.player, onListed: () => runner?.toolsListed(process.ppid) },
+    { toolbox: () => runner?.toolbox, onListed: () => runner?.toolsListed(process.ppid) },
     stop.signal,
   );
 

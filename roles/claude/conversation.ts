@@ -161,7 +161,7 @@ export class Conversation {
       this.#interrupted = true;
       this.onInterrupt();
     } else {
-      this.#wake?.end({ ending: 'interrupted' });
+      this.#wake?.end({ ending: 'failed', cause: 'Claude Code did not wake. Its hooks may be switched off.' });
     }
     this.stopped({ ending: 'interrupted' });
   }

@@ -7,6 +7,9 @@ export const FOR_EVER = 2_000_000;
 /** What a wake-up shows in the terminal, and what tells it from Claude Code's other notifications. */
 export const WAKE_SUMMARY = 'Quintet has work for you';
 
+export const HOOKS_BLOCKED =
+  'Claude Code does not call Quintet’s hooks, so the role would run with no guards. Add "http://127.0.0.1:*" to `allowedHttpHookUrls` in its settings; `allowManagedHooksOnly` must be off.';
+
 const STATUS_REFRESH_SECONDS = 5;
 
 const TOOL_EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolBatch'];
@@ -66,7 +69,7 @@ export function hookSettings({
       ...hooksFor([...TOOL_EVENTS, ...(terminal ? ['SessionEnd'] : [])], () => [served]),
       ...(terminal
         ? hooksFor(TURN_EVENTS, (event) => [first(event), wait])
-        : { SessionStart: [{ matcher: 'compact', hooks: [run] }] }),
+        : { SessionStart: [{ matcher: 'compact', hooks: [run] }], UserPromptSubmit: [{ hooks: [served] }] }),
     },
     ...(terminal && { statusLine }),
   };

@@ -34,10 +34,10 @@ export function roleAskedFor(prompt: string): string | undefined {
 }
 
 /** Rejects if the role's process is gone, or goes before it answers. There is no time limit. */
-export async function post({ url }: Seat, route: string, body: string): Promise<string> {
+export async function post({ url }: Seat, route: string, body: string, signal?: AbortSignal): Promise<string> {
   const { request } = await import('node:http');
   return new Promise((resolve, reject) => {
-    request(`${url}/${route}`, { method: 'POST', agent: false }, (response) => {
+    request(`${url}/${route}`, { method: 'POST', agent: false, signal }, (response) => {
       let text = '';
       response.setEncoding('utf8').on('data', (chunk) => {
         text += chunk;

@@ -1,25 +1,25 @@
-import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { execa } from 'execa';
-import * as z from 'zod';
 import { TITLES } from '../../bus/protocol/address.ts';
+import { relayRoutes } from '../mcp/relay.ts';
+import { toolboxOf } from '../mcp/tools.ts';
 import { Doorbell } from './doorbell.ts';
 import { parseEvent } from './events.ts';
+import { HOOKS_BLOCKED } from './hooks.ts';
 import { prepareLaunch } from './launch.ts';
 import { serve } from './server.ts';
 import { Session, type SessionOptions } from './session.ts';
 import { ownStatusLine, teamLines } from './status-line.ts';
 
 const KILL_AFTER_MS = 500;
-/** Claude Code also stops its servers in the ordinary way, just before it exits. */
-const EXITING_MS = 400;
+/** How much later than the waiting hook the served hook of the same prompt may come. */
+const SERVED_HOOK_MS = 1000;
 
-/** Why a terminal's Claude Code is gone: the person quit it, the launcher ended it, or neither. */
-export type Exit = { by: 'person' | 'launcher' } | { by: 'crash'; cause: string };
+/** Why a terminal's Claude Code is gone. A `fault` is what starting it again would not mend. */
+export type Exit = { by: 'person' } | { by: 'launcher' } | { by: 'crash' | 'fault'; cause: string };
 
 export interface TerminalProcess {
   session: Session;
-  worktree?: string;
   /** Resolves once nothing of it is left. */
   exited: Promise<Exit>;
   end(): void;
@@ -35,30 +35,30 @@ export async function startTerminal(
   const bell = new Doorbell(project.runPath('claude', `${agent}.bell`));
   const session = new Session({ ...options, bell });
   let ending: Exit | undefined;
-  let quitting = false;
+  let [quitting, hooked] = [false, false];
   const server = await serve({
     async hook(body, gone) {
       const event = parseEvent(body);
       quitting =
         event.hook_event_name === 'SessionEnd' ? event.reason !== 'clear' && event.reason !== 'resume' : quitting;
+      hooked ||= event.hook_event_name === 'UserPromptSubmit';
       return session.answer(event, gone);
     },
-    wait: (_, gone) => bell.wait(gone),
+    wait(body, gone) {
+      if (!hooked && parseEvent(body).hook_event_name === 'UserPromptSubmit') {
+        setTimeout(() => hooked || end({ by: 'fault', cause: HOOKS_BLOCKED }), SERVED_HOOK_MS).unref();
+      }
+      return bell.wait(gone);
+    },
     async status(body, gone) {
       meter.report(body);
       const own = await ownStatusLine(project.root, launch, body, gone);
       return [own || [], await teamLines(team, options)].flat().join('\n');
     },
-    async link(body, gone) {
-      session.conversation.toolsListed(z.object({ pid: z.number() }).parse(body).pid);
-      await once(gone, 'abort');
-      // Claude Code does not restart a dead server, and the role has no tools without it.
-      setTimeout(
-        () => quitting || end({ by: 'crash', cause: 'The Quintet server in Claude Code died.' }),
-        EXITING_MS,
-      ).unref();
-      return '';
-    },
+    ...relayRoutes(toolboxOf(team, options), {
+      linked: (pid) => session.conversation.toolsListed(pid),
+      lost: () => quitting || end({ by: 'crash', cause: 'The Quintet server in Claude Code died.' }),
+    }),
   });
   const launch = await prepareLaunch(project, { agent, role, url: server.url, terminal: true, worktree });
   const args = [...launch.args, '--name', TITLES[role], ...(resume ? ['--resume', resume] : [])];
@@ -76,8 +76,11 @@ export async function startTerminal(
     claude.kill();
   }
   const exited = claude.then(async ({ exitCode, signal }): Promise<Exit> => {
-    const crash = { by: 'crash', cause: `Claude Code ended unexpectedly (${signal ?? `exit ${exitCode}`}).` } as const;
-    const exit = ending ?? (exitCode === 0 ? { by: 'person' } : crash);
+    const cause = `Claude Code ended unexpectedly (${signal ?? `exit ${exitCode}`}).`;
+    const neverStarted = !session.started && !signal && !resume;
+    const advice = `See that \`claude\` runs in ${project.root}, and trusts that folder.`;
+    const unasked: Exit = neverStarted ? { by: 'fault', cause: `${cause} ${advice}` } : { by: 'crash', cause };
+    const exit = ending ?? (exitCode === 0 ? { by: 'person' } : unasked);
     session.close(exit.by === 'crash' ? { ending: 'failed', cause: exit.cause } : undefined);
     server.close();
     rmSync(bell.file, { force: true });
@@ -85,5 +88,5 @@ export async function startTerminal(
     await launch.cleanUp(role === 'manager' && exit.by === 'person');
     return exit;
   });
-  return { session, worktree, exited, end: () => end({ by: 'launcher' }) };
+  return { session, exited, end: () => end({ by: 'launcher' }) };
 }

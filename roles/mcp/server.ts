@@ -2,15 +2,22 @@ import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { messageOf } from '../../bus/protocol/errors.ts';
 import { version } from '../../package.json';
-import type { Who } from '../claude/launch.ts';
-import type { Team } from '../team.ts';
-import { callTool, listTools } from './tools.ts';
 
-export type Player = Who & { team: Team };
+export interface ToolListing {
+  name: string;
+  description: string;
+  inputSchema: { type: 'object' };
+}
+
+/** One agent's tools. `call` returns what the model is told, or throws the error that it is told instead. */
+export interface Toolbox {
+  list(): Promise<ToolListing[]>;
+  call(name: string, input: unknown, signal: AbortSignal): Promise<string>;
+}
 
 export interface McpOptions {
   /** Undefined while there is no role, and then there are no tools. */
-  player(): Player | undefined;
+  toolbox(): Toolbox | undefined;
   /** Called once a role's tools have been sent. */
   onListed?(): void;
 }
@@ -21,24 +28,20 @@ export interface Mcp {
   closed: Promise<void>;
 }
 
-export function serveMcp({ player, onListed }: McpOptions, signal: AbortSignal): Mcp {
+export function serveMcp({ toolbox, onListed }: McpOptions, signal: AbortSignal): Mcp {
   let server: Server | undefined;
   const handle = serveStdio(() => {
     server = new Server({ name: 'quintet', version }, { capabilities: { tools: { listChanged: true } } });
-    server.setRequestHandler('tools/list', () => {
-      const role = player()?.role;
-      if (role && onListed) setImmediate(onListed);
-      return { tools: role ? listTools(role) : [] };
+    server.setRequestHandler('tools/list', async () => {
+      const tools = await toolbox()?.list();
+      if (tools && onListed) setImmediate(onListed);
+      return { tools: tools ?? [] };
     });
     server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
-      const who = player();
       try {
-        if (!who) throw new Error('No role has been taken here.');
-        return {
-          content: [
-            { type: 'text', text: await callTool(who.team, who, params.name, params.arguments, mcpReq.signal) },
-          ],
-        };
+        const text = await toolbox()?.call(params.name, params.arguments, mcpReq.signal);
+        if (text === undefined) throw new Error('No role has been taken here.');
+        return { content: [{ type: 'text', text }] };
       } catch (error) {
         return { content: [{ type: 'text', text: messageOf(error) }], isError: true };
       }

@@ -11,13 +11,8 @@ import { lookUp } from '../../bus/protocol/state.ts';
 import { act } from '../act.ts';
 import type { Who } from '../claude/launch.ts';
 import type { Team } from '../team.ts';
+import type { Toolbox, ToolListing } from './server.ts';
 import { VIEW_TOOLS } from './views.ts';
-
-export interface ToolListing {
-  name: string;
-  description: string;
-  inputSchema: { type: 'object' };
-}
 
 /** Bounds that zod adds by itself, and that only cost tokens: the bus checks every call anyway. */
 const NOISE = ['$schema', 'additionalProperties', 'minItems', 'minLength', 'maximum', 'minimum', 'exclusiveMinimum'];
@@ -64,8 +59,7 @@ const envelope = z.looseObject({
   to: z.string().optional(),
 });
 
-/** Returns what the model is told, or throws the Fault that it is told instead. */
-export async function callTool(
+async function callTool(
   team: Team,
   { agent, role }: Who,
   name: string,
@@ -81,4 +75,11 @@ export async function callTool(
   const offered = toolsOf(role).map(([type]) => type);
   if (!offered.includes(name)) throw new BadInput(`You have no tool called "${name}".${didYouMean(name, offered)}`);
   return receipt(team, await act(team, { from: agent, type: name, story, to, payload }, signal));
+}
+
+export function toolboxOf(team: Team, who: Who): Toolbox {
+  return {
+    list: async () => listTools(who.role),
+    call: (name, input, signal) => callTool(team, who, name, input, signal),
+  };
 }

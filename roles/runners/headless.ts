@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { Fault } from '../../bus/protocol/errors.ts';
@@ -6,12 +5,15 @@ import { lookUp } from '../../bus/protocol/state.ts';
 import { type Group, startGroup } from '../../workspace/group.ts';
 import { LOGGED_OUT } from '../claude/binary.ts';
 import { parseEvent, replyTo } from '../claude/events.ts';
+import { HOOKS_BLOCKED } from '../claude/hooks.ts';
 import { prepareLaunch } from '../claude/launch.ts';
 import { apiFailure } from '../claude/limits.ts';
 import { serve } from '../claude/server.ts';
 import { ToolCalls } from '../claude/tool-calls.ts';
 import { readJsonLine, tokenCounts } from '../claude/usage.ts';
 import { pauseNearLimit, type WindowUse } from '../limits.ts';
+import { relayRoutes } from '../mcp/relay.ts';
+import { toolboxOf } from '../mcp/tools.ts';
 import type { Team } from '../team.ts';
 import type { Outcome, Turn } from '../turn.ts';
 import type { Runner } from './runner.ts';
@@ -45,11 +47,12 @@ function useOf({ rateLimitType, utilization, resetsAt }: z.output<typeof limitLi
   return window && utilization && resetsAt ? [{ window, percent: utilization * 100, resetsAt: resetsAt * 1000 }] : [];
 }
 
-async function outcomeOf(claude: Group, uses: WindowUse[]): Promise<Outcome> {
+async function outcomeOf(claude: Group, uses: WindowUse[], onReply: () => void): Promise<Outcome> {
   let result: z.output<typeof resultLine> | undefined;
   let resetsAt: number | undefined;
   let complaint = '';
   createInterface({ input: claude.all }).on('line', (text) => {
+    if (text.startsWith('{"type":"assistant"')) onReply();
     const line = readJsonLine(streamLine, text);
     if (line?.type === 'result') result = line;
     else if (line?.rate_limit_info.status === 'rejected') resetsAt = line.rate_limit_info.resetsAt;
@@ -80,19 +83,16 @@ function costLimit({ bus, project }: Team, turn: Turn): string[] {
 
 async function play(team: Team, turn: Turn, signal: AbortSignal): Promise<Outcome> {
   const calls = new ToolCalls(team, turn.agent);
-  const toolsLost = new AbortController();
+  const broken = new AbortController();
+  let hooked = false;
   const server = await serve({
     async hook(body, gone) {
       const event = parseEvent(body);
+      hooked = true;
       if (event.source === 'compact') return replyTo(event, { additionalContext: turn.brief });
       return calls.answer(event, gone, turn);
     },
-    async link(_, gone) {
-      await once(gone, 'abort');
-      // The server is also stopped in the ordinary way, just before Claude Code exits.
-      setTimeout(() => toolsLost.abort(), 500).unref();
-      return '';
-    },
+    ...relayRoutes(toolboxOf(team, turn), { lost: () => broken.abort() }),
   });
   try {
     const { args, cwd, env, cleanUp } = await prepareLaunch(team.project, {
@@ -100,7 +100,7 @@ async function play(team: Team, turn: Turn, signal: AbortSignal): Promise<Outcom
       url: server.url,
       terminal: false,
     });
-    const stop = AbortSignal.any([signal, toolsLost.signal]);
+    const stop = AbortSignal.any([signal, broken.signal]);
     const claude = startGroup(['claude', ...args, ...PRINT, ...costLimit(team, turn)], {
       cwd,
       env,
@@ -108,7 +108,9 @@ async function play(team: Team, turn: Turn, signal: AbortSignal): Promise<Outcom
       signal: stop,
     });
     const uses: WindowUse[] = [];
-    const outcome = await outcomeOf(claude, uses).finally(cleanUp);
+    // The prompt's own hook comes before any reply.
+    const outcome = await outcomeOf(claude, uses, () => hooked || broken.abort(HOOKS_BLOCKED)).finally(cleanUp);
+    if (broken.signal.reason === HOOKS_BLOCKED) throw new Fault(HOOKS_BLOCKED);
     await pauseNearLimit(team, turn.agent, uses);
     return outcome;
   } finally {

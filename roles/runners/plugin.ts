@@ -2,12 +2,14 @@ import { statSync, writeFileSync } from 'node:fs';
 import { paragraphs } from '../../bus/views/text.ts';
 import { worktreeVariables } from '../../workspace/environment.ts';
 import { shellQuoted } from '../../workspace/installation.ts';
+import { TOKEN_VARIABLES } from '../../workspace/secrets.ts';
 import { allowances, isPlainlyAllowed } from '../claude/allowances.ts';
 import { denial, type HookEvent, type Reply, replyTo } from '../claude/events.ts';
 import { WAKE_PROMPT } from '../claude/launch.ts';
 import { Meter } from '../claude/meter.ts';
 import { Session, type SessionOptions } from '../claude/session.ts';
-import type { Player } from '../mcp/server.ts';
+import type { Toolbox } from '../mcp/server.ts';
+import { toolboxOf } from '../mcp/tools.ts';
 import { rolePrompt } from '../prompts.ts';
 import type { Outcome, Turn } from '../turn.ts';
 import type { Runner } from './runner.ts';
@@ -22,7 +24,8 @@ const LATE_TOOLS = 'If your Quintet tools are not listed yet, they appear after 
 export class PluginRunner implements Runner {
   readonly name = 'plugin';
   readonly voice = 'tools';
-  readonly player: Player;
+  readonly toolbox: Toolbox;
+  readonly #options: Omit<SessionOptions, 'meter'>;
   wasBusy = false;
   readonly #session: Session;
   readonly #meter: Meter;
@@ -30,7 +33,8 @@ export class PluginRunner implements Runner {
   #worktree?: string;
 
   constructor(options: Omit<SessionOptions, 'meter'>, { transcript_path: transcript }: HookEvent) {
-    this.player = options;
+    this.#options = options;
+    this.toolbox = toolboxOf(options.team, options);
     this.#meter = new Meter(options.team, options.agent);
     if (transcript) this.#meter.skip(transcript, statSync(transcript, { throwIfNoEntry: false })?.size ?? 0);
     this.#session = new Session({ ...options, meter: this.#meter });
@@ -59,7 +63,7 @@ export class PluginRunner implements Runner {
   }
 
   async answer(event: HookEvent, gone: AbortSignal): Promise<Reply> {
-    const { team, role } = this.player;
+    const { team, role } = this.#options;
     const { hook_event_name: name, tool_name: tool } = event;
     if (event.env_file) await this.#exportVariables(event.env_file);
     if (tool === 'AskUserQuestion' && role === 'manager') return {};
@@ -80,16 +84,13 @@ export class PluginRunner implements Runner {
   }
 
   async #exportVariables(file: string): Promise<void> {
-    const { team, agent } = this.player;
+    const { team, agent } = this.#options;
     const variables = {
       ...(this.#worktree && (await worktreeVariables(team.project, this.#worktree))),
       QUINTET_AGENT: agent,
     };
-    writeFileSync(
-      file,
-      Object.entries(variables)
-        .map(([name, value]) => `export ${name}=${shellQuoted(value)}\n`)
-        .join(''),
-    );
+    const exported = Object.entries(variables).map(([name, value]) => `export ${name}=${shellQuoted(value)}\n`);
+    const tokens = Object.keys(process.env).filter((name) => TOKEN_VARIABLES.test(name));
+    writeFileSync(file, [...exported, ...tokens.map((name) => `unset ${shellQuoted(name)}\n`)].join(''));
   }
 }

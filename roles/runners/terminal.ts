@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { statSync } from 'node:fs';
 import { Fault } from '../../bus/protocol/errors.ts';
 import { lookUp } from '../../bus/protocol/state.ts';
 import type { Who } from '../claude/launch.ts';
@@ -13,7 +14,12 @@ const START_MS = 60_000;
 /** So many crashes, each so soon after its start, mean that restarting will not help. */
 const CRASH_LOOP = { crashes: 5, withinMs: 10_000 };
 
-type Place = Pick<Turn, 'worktree' | 'story'>;
+/** `folder` tells a worktree from one that was removed and made again at its path. */
+type Place = Pick<Turn, 'worktree' | 'story'> & { folder?: number };
+
+function folderAt(path: string | undefined): number | undefined {
+  return path === undefined ? undefined : statSync(path, { throwIfNoEntry: false })?.ino;
+}
 
 /**
  * Claude Code on this process's terminal. It is started anew in the worktree of each story that the role turns to,
@@ -37,6 +43,7 @@ export class TerminalRunner implements Runner {
     let resume: string | undefined;
     while (!signal.aborted) {
       const since = performance.now();
+      if (folderAt(this.#place.worktree) === undefined) this.#place = {};
       const place = this.#place;
       const running = await startTerminal(this.#options, { worktree: place.worktree, resume });
       const over = new AbortController();
@@ -49,13 +56,11 @@ export class TerminalRunner implements Runner {
       this.#running = undefined;
       over.abort();
       if (exit.by === 'person') break;
-      if (exit.by !== 'crash' || signal.aborted) continue;
+      if (exit.by === 'launcher' || signal.aborted) continue;
+      if (exit.by === 'fault') throw new Fault(exit.cause);
       crashes = performance.now() - since < CRASH_LOOP.withinMs ? crashes + 1 : 1;
-      if (crashes >= CRASH_LOOP.crashes || !(running.session.started || resume || exit.cause.includes('SIG'))) {
-        throw new Fault(
-          `${exit.cause} See that \`claude\` runs in ${this.#options.team.project.root}, and that it trusts that folder.`,
-        );
-      }
+      if (crashes >= CRASH_LOOP.crashes)
+        throw new Fault(`${exit.cause} That makes ${crashes} times in a row. Try \`claude doctor\`.`);
       // A worker gets all that it needs in its brief; the Manager's conversation is the person's.
       resume = this.#options.role === 'manager' ? running.session.resumable : undefined;
     }
@@ -75,7 +80,8 @@ export class TerminalRunner implements Runner {
   async play(turn: Turn, signal: AbortSignal): Promise<Outcome> {
     await this.ready(signal);
     const stuck = this.#options.role !== 'manager' && !this.#running?.session.conversation.hasTools;
-    if (turn.worktree && (turn.worktree !== this.#place.worktree || stuck)) await this.#moveTo(turn);
+    const there = turn.worktree === this.#place.worktree && folderAt(turn.worktree) === this.#place.folder;
+    if (turn.worktree && (!there || stuck)) await this.#moveTo(turn);
     const conversation = (await this.#current(signal))?.session.conversation;
     await conversation?.until(
       () => conversation.closed || conversation.hasTools,
@@ -94,7 +100,7 @@ export class TerminalRunner implements Runner {
 
   async #moveTo({ worktree, story }: Place): Promise<void> {
     const running = this.#running;
-    this.#place = { worktree, story };
+    this.#place = { worktree, story, folder: folderAt(worktree) };
     this.#running = undefined;
     await this.#options.meter.recorded();
     running?.end();

@@ -22,7 +22,7 @@ needs('tmux')(
     await manager.shows(/my own line\s+.*001 building/);
     const developer = open('senior-developer');
 
-    await manager.shows(/\/allow p1 or \/deny p1: The Senior Developer asks to use Bash: node -p "'one'"/);
+    await manager.shows(/\/allow p1 or \/deny p1: .* asks to use Bash: node -p "'one'"/);
     await until(() => manager.show('window_bell_flag') === '1');
     expect(await repo.quintet('status')).toMatch('quintet allow p1');
     await manager.type('/allow');

@@ -1,16 +1,25 @@
 import { expect, test } from 'vitest';
-import { claudeRepo, dutyOf, Tmux, untilNoProcess } from '../support/claude.ts';
+import { bash, claudeRepo, dutyOf, Tmux, untilNoProcess } from '../support/claude.ts';
 import { needs } from '../support/needs.ts';
-import { teamRepo, until } from '../support/repo.ts';
+import { teamRepo, until, writeFiles } from '../support/repo.ts';
+import { createStory } from '../support/story.ts';
 
 const SIX_WAKE_UPS = ['plan', 'review-plan', 'build', 'review-code', 'test', 'news'];
 
 needs('tmux')('four terminals take a typed request to a pull request, and a typed /merge lands it', async () => {
   const { repo, model } = await claudeRepo({ name: 'mön (projet)' });
+  // A first run: the person answers the trust dialog in the Manager's terminal, and in no other.
+  const claudeConfig = JSON.parse(repo.at(repo.env.HOME).read('.claude.json'));
+  writeFiles(repo.env.HOME, { '.claude.json': { ...claudeConfig, projects: {} } });
   await repo.quintet('up');
   const terminals = Tmux.all(repo.env).flatMap((server) => server.terminals());
   expect(terminals).toHaveLength(4);
   const [manager] = terminals;
+  await manager.shows(/trust this folder/);
+  // A dialog ignores keys for its first moment.
+  const onYes = () => until(() => /❯.*Yes/.test(manager.screen()), 'Yes', 2000).catch(() => false);
+  await until(() => manager.press('Down') || onYes());
+  await until(() => !/trust this folder/.test(manager.screen()) || manager.press('Enter'));
 
   await manager.type('What is this project?');
   await manager.shows('It is a sample project');
@@ -67,4 +76,15 @@ test('a missing or logged-out Claude Code gets a clear message, and the request 
     }
     expect(place.lines()).toEqual([]);
   }
+});
+
+needs('tmux')('a role stops, and says why, where Claude Code’s settings keep its guards from running', async () => {
+  const waiting = async function* () {
+    yield bash('sleep 987');
+  };
+  const { repo, open } = await claudeRepo({ instead: { plan: waiting } });
+  writeFiles(repo.env.HOME, { '.claude/settings.json': { allowedHttpHookUrls: ['https://hooks.example.com/*'] } });
+  await createStory(repo);
+  expect(await repo.run(['loop'])).toMatchObject({ exitCode: 1, stderr: expect.stringMatching('with no guards') });
+  await open('senior-developer').shows('with no guards');
 });

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import * as z from 'zod';
-import { post, readSeat } from '../../../roles/claude/seat.ts';
+import { readSeat } from '../../../roles/claude/seat.ts';
 import { findProgram, until } from '../../support/machine.ts';
 import { scriptedTeam, worktreeOf } from '../../support/scripted-team.ts';
 import { withClaude } from '../claude.ts';
@@ -57,11 +57,13 @@ async function measureHooks(bench: Bench, project: Project, size: string): Promi
   const seat = await until(() => readSeat(seatPath));
   const event = (name: string, command = COMMAND): string =>
     JSON.stringify({ hook_event_name: name, cwd, tool_name: 'Bash', tool_input: { command } });
-  if (!(await post(seat, 'hook', event('PreToolUse', 'git push'))).includes('deny'))
-    throw new Error('The guards are not on.');
+  // As Claude Code does, over a connection that stays open.
+  const serve = async (body: string): Promise<string> =>
+    (await fetch(`${seat.url}/hook`, { method: 'POST', body })).text();
+  if (!(await serve(event('PreToolUse', 'git push'))).includes('deny')) throw new Error('The guards are not on.');
   const input = event('PreToolUse');
   const [served = 0] = await sideBySide(bench.samples(300), [
-    async () => [await post(seat, 'hook', input), await post(seat, 'hook', event('PostToolBatch'))],
+    async () => [await serve(input), await serve(event('PostToolBatch'))],
   ]);
   const node =
     (args: string[], env = {}) =>
