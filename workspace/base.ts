@@ -1,5 +1,5 @@
 import { BadInput } from '../bus/protocol/errors.ts';
-import { commitOf, git, isAncestor, tryGit } from './git.ts';
+import { commitOf, type GitResult, git, isAncestor, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 
 const USUAL_BASES = ['main', 'master', 'trunk', 'develop'];
@@ -25,6 +25,12 @@ export async function baseBranch(project: Project): Promise<string> {
   return project.config.base ?? guessBase(project.root);
 }
 
+/** Brings `origin/<branch>` up to date, and nothing else. */
+export function tryFetch(root: string, branch: string, timeout?: number): Promise<GitResult> {
+  const refspec = `+refs/heads/${branch}:refs/remotes/origin/${branch}`;
+  return tryGit(root, ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', 'origin', refspec], { timeout });
+}
+
 /**
  * The newest commit of the base: the remote's when the local branch is only behind it, when pull requests go there,
  * or when other clones share the bus.
@@ -38,17 +44,7 @@ export async function baseCommit(
   const { root } = project;
   const base = branch ?? (await baseBranch(project));
   const tracking = `refs/remotes/origin/${base}`;
-  if (fetch) {
-    const args = [
-      'fetch',
-      '--quiet',
-      '--no-tags',
-      '--no-write-fetch-head',
-      'origin',
-      `+refs/heads/${base}:${tracking}`,
-    ];
-    await tryGit(root, args, { timeout: FETCH_TIMEOUT_MS });
-  }
+  if (fetch) await tryFetch(root, base, FETCH_TIMEOUT_MS);
   const [local, remote] = await Promise.all([commitOf(root, `refs/heads/${base}`), commitOf(root, tracking)]);
   const { forge, bus } = project.config;
   if (remote && (!local || forge === 'github' || bus.url || (await isAncestor(root, local, remote)))) return remote;

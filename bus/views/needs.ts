@@ -84,7 +84,10 @@ export function needsYou(state: State, notes: readonly Line[] = []): Need[] {
     ...permissions,
     ...questions,
     ...openStories(state).flatMap((story) => storyNeed(state, story)),
-    ...state.troubles.map(({ key, ...trouble }): Need => ({ kind: 'trouble', id: key, ...trouble })),
+    // One cause, such as a missing token, can stop many chores.
+    ...state.troubles
+      .filter(({ text }, at, all) => all.findIndex((each) => each.text === text) === at)
+      .map(({ key, ...trouble }): Need => ({ kind: 'trouble', id: key, ...trouble })),
     ...notes.map(noteNeed),
   ];
 }

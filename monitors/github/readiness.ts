@@ -11,6 +11,8 @@ import type { Look } from './look.ts';
 
 /** How long CI has to show up on a new commit, in a repository that has CI. */
 const CI_GRACE_MS = 5 * 60_000;
+/** The same where there is no sign of CI. It only delays the word "ready", never a merge. */
+const FIRST_CI_GRACE_MS = 60_000;
 
 function named(noun: string, names: readonly string[], rest: string): string | false {
   const shown = names.slice(0, 5).map((name) => oneLine(name, 60));
@@ -20,7 +22,9 @@ function named(noun: string, names: readonly string[], rest: string): string | f
 
 /** No checks yet is not green, but a repository with no CI would wait for ever. */
 async function expectsCi({ github, tracking, story, commit, team }: Look): Promise<boolean> {
-  if (github.now() - tracking.since > CI_GRACE_MS) return false;
+  const age = github.now() - tracking.since;
+  if (age > CI_GRACE_MS) return false;
+  if (age < FIRST_CI_GRACE_MS && !story.consent) return true;
   const workflows = await tryGit(team.project.root, [
     'grep',
     '-qwE',

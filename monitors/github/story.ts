@@ -36,6 +36,13 @@ async function watchQueue({ github, pull, story, commit, send }: Look): Promise<
   await send({ type: 'merge-refused', story: story.id, payload: { commit, reason } });
 }
 
+/** A story that has lost its consent, by a comment or a revision, must not be merged by the queue behind its back. */
+async function leaveQueue({ github, pull, story, commit, send }: Look): Promise<void> {
+  await github.mutate('dequeuePullRequest', { id: pull.node_id }).catch(ifRejected);
+  const payload = { commit, blocker: UNREPORTED, consented: false };
+  await send({ from: 'github', type: 'pr-status', story: story.id, payload });
+}
+
 async function reportStatus(
   { story, tracking, commit, send }: Look,
   jobs: readonly Job[],
@@ -77,6 +84,7 @@ async function lookAtOpen(look: Look, isHeld: (facts: string) => boolean): Promi
   if (news.length > 0 || (tracking.late.length > 0 && isAtPull(story))) await report(look, story, news);
   for (const check of isAtPull(story) ? ci.redOnBase : [])
     await send({ from: 'github', type: 'ci-red-on-base', story: story.id, payload: { commit, check } });
+  if (tracking.status?.queued && !story.consent) await leaveQueue(look);
   await postReplies(look, feeds);
   if (!isAtPull(story)) return undefined;
   if (carry) return { run: carry };

@@ -30,6 +30,8 @@ test('on a protected base one merge is enough, and until it lands `why` names th
 
 test('nothing merges without consent, before CI has started, or against protection that the token cannot read', async () => {
   const { hub, crew } = await openPull({ files: { '.github/workflows/ci.yml': 'on: pull_request\n' } });
+  crew.ahead = 120_000;
+  await crew.poll();
   expect(blocker(crew)).toBe('CI to start its checks');
   hub.ci(1, 'unit', 'success');
   await crew.poll();
@@ -83,7 +85,7 @@ test('a story that is red together with the base as it is now is not merged', as
   expect([merges(hub), (await crew.turn()).brief]).toEqual([[], expect.stringContaining('red together')]);
 });
 
-test('consent takes a draft into the merge queue once, and lapses if the queue drops it', async () => {
+test('consent takes a draft into the merge queue once, and it leaves the queue and the consent together', async () => {
   const { repo, hub, crew } = await openPull({ config: { github: { draft: true } } });
   hub.queue = true;
   expect(blocker(crew)).toMatch(/leave draft/);
@@ -93,7 +95,11 @@ test('consent takes a draft into the merge queue once, and lapses if the queue d
   hub.pull().events.push({ event: 'removed_from_merge_queue' });
   await crew.poll();
   expect(crew.story().consent).toBeUndefined();
-  await repo.quintet('merge', '001');
+  await crew.send('human', 'merge-approved');
+  await crew.poll();
+  hub.say(1, 'comments', 'owner', { body: 'Wait, why?' });
+  await crew.poll();
+  expect(hub.pull().events.map(({ event }) => event.split('_')[0])).toEqual(['added', 'removed', 'added', 'removed']);
   const result = hub.merge(1);
   await crew.poll();
   expect(repo.lines('story-merged')).toMatchObject([{ from: 'github', payload: { result } }]);

@@ -140,6 +140,8 @@ export class Hub {
   #graphql({ query, variables }: Fields): Answer {
     const pull = this.pull(Number(/PR_(\d+)/.exec(JSON.stringify(variables))?.[1]));
     if (String(query).includes('enqueuePullRequest(')) pull.events.push({ event: 'added_to_merge_queue' });
+    if (String(query).includes('dequeuePullRequest(') && pull.events.at(-1)?.event === 'added_to_merge_queue')
+      pull.events.push({ event: 'removed_from_merge_queue' });
     if (String(query).includes('markPullRequestReadyForReview(')) pull.fields.draft = false;
     return { body: { data: {} } };
   }

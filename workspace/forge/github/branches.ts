@@ -1,5 +1,6 @@
 import { Fault } from '../../../bus/protocol/errors.ts';
 import { oneLine } from '../../../bus/views/text.ts';
+import { tryFetch } from '../../base.ts';
 import { changedFiles, git, tryGit } from '../../git.ts';
 import { alone } from '../../lock.ts';
 import type { Project } from '../../project.ts';
@@ -22,18 +23,9 @@ export async function remoteTips(root: string, branches: readonly string[]): Pro
 /** Fetches a branch and returns its commit; undefined if `origin` has no such branch. */
 export function fetchBranch(project: Project, branch: string): Promise<string | undefined> {
   const { root } = project;
-  const tracking = `refs/remotes/origin/${branch}`;
   return alone(project, 'fetch', async () => {
-    const args = [
-      'fetch',
-      '--quiet',
-      '--no-tags',
-      '--no-write-fetch-head',
-      'origin',
-      `+refs/heads/${branch}:${tracking}`,
-    ];
-    const { ok, problem } = await tryGit(root, args);
-    if (ok) return git(root, 'rev-parse', tracking);
+    const { ok, problem } = await tryFetch(root, branch);
+    if (ok) return git(root, 'rev-parse', `refs/remotes/origin/${branch}`);
     if ((await remoteTips(root, [branch])).has(branch)) throw failed(`fetch ${branch}`, problem);
     return undefined;
   });
