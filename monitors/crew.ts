@@ -57,7 +57,8 @@ export async function runCrew(
   await freeDeadAgents(team);
   using stop = linked(signal);
   let busy = 0;
-  let clerkIsIdle = (): boolean => true;
+  // Until the clerk has had its first look, nobody knows what is due.
+  let clerkIsIdle = (): boolean => false;
   const onBusy = (begun: boolean): void => {
     busy += begun ? 1 : -1;
   };

@@ -134,6 +134,9 @@ export async function runClerk(
     const lease = new Lease(team);
     await team.bus.sync();
     if (await lease.take()) await serve(team, lease, signal, started).finally(() => lease.release().catch(() => {}));
-    else await keepHouse().then(() => rest(TICK_MS, signal));
+    else {
+      started?.(() => true);
+      await keepHouse().then(() => rest(TICK_MS, signal));
+    }
   }
 }

@@ -68,6 +68,16 @@ test('the Manager is pointed to an open backlog once the workers run dry, and on
   expect((await repo.next('manager')).brief).toMatch(/send story-released.*In the backlog: 002/s);
 });
 
+test('a loop beside a running clerk waits out the grace of a question, and then ends', async () => {
+  const { repo } = await playedRepo({ config: { afk: { grace: '1s' } } });
+  await createStory(repo, { lane: 'tiny' });
+  repo.start(['clerk']);
+  await repo.untilLine('clerk-started');
+  await repo.quintet('afk');
+  await repo.send(DEVELOPER, 'question', COMMAS, { story: '001' });
+  expect(await repo.quintet('loop')).toMatch('quintet merge 001');
+});
+
 test.skipIf(process.platform === 'win32')('the clerk keeps the machine awake until the person is back', async () => {
   const repo = await teamRepo();
   const held = join(repo.env.HOME, 'held');
