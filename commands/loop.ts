@@ -32,7 +32,7 @@ export async function loop(call: Call): Promise<number> {
   await clerkOnce(team, call.signal(), [keepFiles]);
   const [{ seq }, started] = [bus.state, team.now()];
   const turns = { left: cap };
-  await work(call, WORKERS, turns);
+  const spent = await work(call, WORKERS, turns);
   const stories = await workedOn(team, seq);
   const backlog = openStories(bus.state).filter((story) => story.backlog).length;
   const capped = turns.left === 0 && WORKERS.some((role) => hasWork(bus.state, addressOf(role)));
@@ -45,6 +45,7 @@ export async function loop(call: Call): Promise<number> {
       ].join('\n'),
       backlog > 0 && `${counted(backlog, 'story', 'stories')} in the backlog: \`quintet story list backlog\`.`,
       capped && `Stopped at the cap of ${counted(cap, 'turn')}, with work still due. \`quintet loop\` carries on.`,
+      spent,
     )}`,
   );
   return capped ? 3 : 0;

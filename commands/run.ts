@@ -23,14 +23,16 @@ function summary(state: State): string {
   );
 }
 
-export async function work(call: Call, roles: readonly Role[], turns?: { left: number }): Promise<void> {
+/** Returns the line that its caller ends with: the cost, and the cache verdict. */
+export async function work(call: Call, roles: readonly Role[], turns?: { left: number }): Promise<string> {
   const team = await call.team();
   const spent = startMeter(team);
   const stopShowing = showProgress(call, team);
   await runCrew(team, [...roles, ...slackerOf(team)], { signal: call.signal(), untilIdle: true, turns }).finally(
     stopShowing,
   );
-  call.print(`\n${summary(team.bus.state)}\n\n${spent()}`);
+  call.print(`\n${summary(team.bus.state)}`);
+  return spent();
 }
 
 /** Exits 1 unless the request was answered, and each story that it led to is ready or waits only for another's merge. */
@@ -42,7 +44,7 @@ export async function run(call: Call): Promise<number> {
   // A team that cannot start must not leave the request behind, to be done a second time later.
   for (const role of roles) await unattendedRunner(team, role);
   const { seq } = await act(team, { from: 'human', type: 'request', payload: { text: call.args.join(' ') } });
-  await work(call, roles);
+  call.print(`\n${await work(call, roles)}`);
   const { state } = bus;
   const unanswered = Object.values(state.notices).some((seqs) => seqs.includes(seq));
   const stuck = openStories(state).some(

@@ -11,7 +11,7 @@ function remarkOn({ stage, waitsFor, rounds, kept }: Card): string | undefined {
 }
 
 function StoryCard({ card }: { card: Card }): VNode {
-  const { id, title, stage, since, agent, waitsFor } = card;
+  const { id, title, stage, since, agent, abandoned, waitsFor } = card;
   const remark = remarkOn(card);
   return (
     <a class="card" href={storyLink(id)} data-stage={stage} title={waitsFor && `Waits for ${waitsFor}`}>
@@ -22,7 +22,8 @@ function StoryCard({ card }: { card: Card }): VNode {
       </span>
       <span class="title">{title}</span>
       {remark && <span class="remark">{remark}</span>}
-      {agent && (
+      {abandoned && <span class="remark gone">Its agent is gone</span>}
+      {agent && !abandoned && (
         <span class="remark working" title={agent}>
           {titleOf(agent)}
         </span>

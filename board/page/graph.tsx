@@ -1,6 +1,6 @@
 import { Graph as Dagre, layout } from '@dagrejs/dagre';
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import type { Graph } from '../../bus/views/graph.ts';
 import { useWidth } from './hooks.ts';
 import { Empty, Panel, storyLink } from './parts.tsx';
@@ -17,9 +17,11 @@ interface Drawing {
   edges: { from: string; to: string; path: string }[];
 }
 
-const sizeOf = (down: boolean): { width: number; height: number } =>
-  down ? { width: 84, height: 44 } : { width: 152, height: 64 };
+const sizeOf = (small: boolean): { width: number; height: number } =>
+  small ? { width: 84, height: 44 } : { width: 152, height: 64 };
 const NARROW = 520;
+/** With more stories than this, a node has no room for its title. */
+const CROWDED = 20;
 
 /** Leaves one node and enters the next square on, through the points that keep it clear of the nodes between. */
 function curve(points: Point[], down: boolean): string {
@@ -33,9 +35,9 @@ function curve(points: Point[], down: boolean): string {
     .join('');
 }
 
-function arrange({ nodes }: Graph, down: boolean): Drawing {
+function arrange({ nodes }: Graph, down: boolean, small: boolean): Drawing {
   const graph = new Dagre();
-  const size = sizeOf(down);
+  const size = sizeOf(small);
   graph.setGraph({ rankdir: down ? 'TB' : 'LR', nodesep: 12, ranksep: 36, marginx: 3, marginy: 3 });
   for (const { id } of nodes) graph.setNode(id, { ...size });
   for (const { id, parents } of nodes) for (const parent of parents) graph.setEdge(parent, id, {});
@@ -56,14 +58,22 @@ function Drawn({ graph }: { graph: Graph }): VNode {
   const { nodes, critical } = graph;
   const [frame, room] = useWidth();
   const down = room < NARROW;
-  const size = sizeOf(down);
+  const small = down || nodes.length > CROWDED;
+  const size = sizeOf(small);
   const shape = JSON.stringify([room > 0 && down, room > 0 && nodes.map(({ id, parents }) => [id, parents])]);
   // Laying out is the slow part, and a story's progress does not change it.
-  const drawing = useMemo(() => room > 0 && arrange(graph, down), [shape]);
+  const drawing = useMemo(() => room > 0 && arrange(graph, down, small), [shape]);
+  // A graph that is larger than its frame opens on the work in hand.
+  useLayoutEffect(() => {
+    const view = frame.current;
+    const node = view?.querySelector('.critical.node:not([data-stage=merged])')?.getBoundingClientRect();
+    const box = view?.getBoundingClientRect();
+    if (node && box) view?.scrollBy(node.x - box.x - box.width / 3, node.y - box.y - box.height / 2);
+  }, [drawing]);
   const onPath = (from: string, to: string): boolean =>
     critical.includes(from) && critical[critical.indexOf(from) + 1] === to;
   return (
-    <div class={down ? 'graph narrow' : 'graph'} ref={frame}>
+    <div class={small ? 'graph small' : 'graph'} ref={frame}>
       {drawing && (
         <div
           style={{

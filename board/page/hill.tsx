@@ -1,41 +1,37 @@
 import type { VNode } from 'preact';
-import type { Card } from '../../bus/views/board.ts';
+import type { Pile } from '../../bus/views/hill.ts';
 import { useWidth } from './hooks.ts';
 import { Empty, Panel, storyLink } from './parts.tsx';
 
 const [HEIGHT, GROUND, RISE, STEP] = [226, 198, 118, 23];
-const MOST_IN_A_PILE = 3;
 
 const heightAt = (position: number): number => GROUND - (RISE * (1 - Math.cos(2 * Math.PI * position))) / 2;
 
-/** The stories at one place, one above the other. */
-function Pile({ cards, position, width }: { cards: Card[]; position: number; width: number }): VNode {
+function Dots({ pile: { position, count, stories }, width }: { pile: Pile; width: number }): VNode {
   const x = Math.max(19, position * width);
-  const place = (at: number) => ({ transform: `translate(${x}px, ${heightAt(position) - at * STEP}px)` });
-  const more = cards.length - MOST_IN_A_PILE;
+  const place = (at: number): string => `translate(${x}px, ${heightAt(position) - at * STEP}px)`;
   return (
     <>
-      {cards.slice(0, MOST_IN_A_PILE).map(({ id, title, stage, hill }, at) => (
+      {stories.map(({ id, title, stage, fact }, at) => (
         <a
           key={id}
           href={storyLink(id)}
           data-stage={stage}
-          style={place(at)}
-          title={`${title}: ${hill?.fact}`}
-          aria-label={`${id}: ${hill?.fact}`}
+          style={{ transform: place(at) }}
+          title={`${title}: ${fact}`}
+          aria-label={`${id}: ${fact}`}
         >
           {id}
         </a>
       ))}
-      {more > 0 && <span style={place(MOST_IN_A_PILE)}>+{more}</span>}
+      {count > stories.length && <span style={{ transform: place(stories.length) }}>+{count - stories.length}</span>}
     </>
   );
 }
 
-function Chart({ cards }: { cards: Card[] }): VNode {
+function Chart({ piles }: { piles: Pile[] }): VNode {
   const [frame, width] = useWidth();
   const slope = Array.from({ length: 61 }, (_, at) => `${(at / 60) * width},${heightAt(at / 60)}`).join(' ');
-  const positions = [...new Set(cards.map(({ hill }) => hill?.position ?? 0))].sort();
   return (
     <div class="hill" ref={frame}>
       <svg width={width} height={HEIGHT} aria-hidden="true">
@@ -49,24 +45,18 @@ function Chart({ cards }: { cards: Card[] }): VNode {
           Getting it done
         </text>
       </svg>
-      {positions.map((position) => (
-        <Pile
-          key={position}
-          position={position}
-          width={width}
-          cards={cards.filter(({ hill }) => hill?.position === position)}
-        />
+      {piles.map((pile) => (
+        <Dots key={pile.position} pile={pile} width={width} />
       ))}
     </div>
   );
 }
 
-export function Hill({ cards }: { cards: Card[] }): VNode {
-  const climbing = cards.filter(({ hill, stage }) => hill && stage !== 'backlog');
+export function Hill({ piles }: { piles: Pile[] }): VNode {
   return (
-    <Panel title="Hill" aside="Moved only by checks and verdicts">
-      {climbing.length > 0 ? (
-        <Chart cards={climbing} />
+    <Panel title="Hill" aside="Moved only by recorded facts">
+      {piles.length > 0 ? (
+        <Chart piles={piles} />
       ) : (
         <Empty text="No story is under way. Ask the Manager for one, and watch it climb as its plan is settled." />
       )}

@@ -33,7 +33,7 @@ function NeedsYou({ view: { needsYou, moreNeeds, alerts, approvals, unseen } }: 
 }
 
 export function Home({ view }: { view: BoardView }): VNode {
-  const { columns, graphs, lanes, costs, latest } = view;
+  const { columns, graphs, hill, lanes, costs, latest } = view;
   return (
     <>
       <h1 class="unseen">The team in {view.project}</h1>
@@ -41,7 +41,7 @@ export function Home({ view }: { view: BoardView }): VNode {
       <Columns columns={columns} />
       <div class="pair">
         <Dependencies graphs={graphs} />
-        <Hill cards={columns.flatMap(({ cards }) => cards)} />
+        <Hill piles={hill} />
       </div>
       <Lanes lanes={lanes} />
       <div class="pair">

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { seatOf } from '../../bus/protocol/address.ts';
 import type { Need } from '../../bus/views/needs.ts';
-import { short } from '../../bus/views/text.ts';
+import { inert, short } from '../../bus/views/text.ts';
 import { Act, Reply } from './actions.tsx';
 import { Markdown } from './markdown.tsx';
 import { Age, Said, storyLink, Who } from './parts.tsx';
@@ -81,7 +81,7 @@ export function NeedCards({ needs, onStoryPage }: { needs: Need[]; onStoryPage?:
             <Age since={need.since} />
           </header>
           <div class="ask">
-            {need.kind === 'question' ? <Markdown text={need.text} /> : (need.title ?? need.text)}
+            {need.kind === 'question' ? <Markdown text={need.text} /> : inert(need.title ?? need.text)}
             {need.assurance && <p class="hint">{need.assurance}</p>}
           </div>
           <Actions need={need} onStoryPage={onStoryPage} />

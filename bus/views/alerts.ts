@@ -72,8 +72,8 @@ const SOURCES: Source[] = [
   ({ pause }) =>
     pause && {
       kind: 'pause',
-      brief: `paused (${pause.reason})`,
-      text: `The team is paused${until(pause.until)}: ${pause.reason}.`,
+      brief: pause.by === 'human' ? 'paused' : `paused (${pause.reason})`,
+      text: `The team is paused${until(pause.until)}${pause.by === 'human' ? '' : `: ${pause.reason}`}.`,
       next: 'quintet resume',
     },
   away,

@@ -5,7 +5,7 @@ import type { Stage } from '../protocol/story.ts';
 import { type Approval, approvalsOf } from './approvals.ts';
 import { type Costs, costsOf } from './cost.ts';
 import { type Graph, graphsOf } from './graph.ts';
-import { type HillPlace, hillPlace } from './hill.ts';
+import { hillOf, type Pile } from './hill.ts';
 import { type Lane, lanesOf } from './lanes.ts';
 import type { Tone } from './layout.ts';
 import { isNews, summarise, toneOf } from './rows.ts';
@@ -14,7 +14,8 @@ import { oneLine } from './text.ts';
 
 export interface Card extends StoryRow {
   rounds?: number;
-  hill?: HillPlace;
+  /** The process of the agent that holds it is gone. */
+  abandoned?: boolean;
 }
 
 export interface Column {
@@ -43,6 +44,7 @@ export interface BoardView extends Pick<Status, 'now' | 'needsYou' | 'alerts' | 
   approvals: Approval[];
   columns: Column[];
   graphs: Graph[];
+  hill: Pile[];
   lanes: Lane[];
   costs: Costs;
   latest: Happening[];
@@ -66,10 +68,11 @@ export function happeningOf(line: Line): Happening {
   return { seq, time: timeOf(line), seat: seatOf(from), type, story, text, tone: toneOf(line) };
 }
 
-function columnsOf(state: State, stories: readonly StoryRow[]): Column[] {
+function columnsOf(state: State, { stories, agents }: Status): Column[] {
   const card = (row: StoryRow): Card => {
     const story = lookUp(state.stories, row.id);
-    return story ? { ...row, rounds: story.rounds, hill: hillPlace(story) } : row;
+    const abandoned = agents.some(({ id, alive }) => id === row.agent && alive === false);
+    return story ? { ...row, rounds: story.rounds, abandoned } : row;
   };
   return Object.entries(COLUMNS).map(([title, stages]) => {
     const rows = stages.flatMap((stage) => stories.filter((row) => row.stage === stage));
@@ -86,7 +89,7 @@ function columnsOf(state: State, stories: readonly StoryRow[]): Column[] {
 
 /** `recent` holds the log's latest lines, oldest first. */
 export function boardOf(state: State, status: Status, recent: readonly Line[], project: string): BoardView {
-  const { now, needsYou, alerts, unseen, stories, agents } = status;
+  const { now, needsYou, alerts, unseen, agents } = status;
   const costs = costsOf(state);
   const dearest = costs.stories.filter(({ cost }) => cost !== null).sort((a, b) => Number(b.cost) - Number(a.cost));
   const news = recent.slice(-200).filter((line) => isNews(line) && line.type !== 'duty-claimed');
@@ -97,8 +100,9 @@ export function boardOf(state: State, status: Status, recent: readonly Line[], p
     needsYou: needsYou.slice(0, MOST.needs),
     moreNeeds: Math.max(0, needsYou.length - MOST.needs),
     approvals: approvalsOf(state).slice(0, MOST.needs),
-    columns: columnsOf(state, stories),
+    columns: columnsOf(state, status),
     graphs: graphsOf(state),
+    hill: hillOf(state),
     lanes: lanesOf(state, agents, recent),
     costs: { ...costs, sprints: costs.sprints.slice(-MOST.costs), stories: dearest.slice(0, MOST.costs) },
     latest: news.slice(-MOST.latest).reverse().map(happeningOf),

@@ -1,4 +1,6 @@
-import type { Story } from '../protocol/story.ts';
+import { stageOf } from '../protocol/schedule.ts';
+import { openStories, type State } from '../protocol/state.ts';
+import type { Stage, Story } from '../protocol/story.ts';
 
 /** From 0 to 1. Uphill, how to do it is still being found out; past the top, only doing it is left. */
 export interface HillPlace {
@@ -29,4 +31,26 @@ export function hillPlace({ duty, developer, submitted, objection, plan, lane }:
     default:
       return at(0.92, lane === 'tiny' ? 'code approved' : 'verified');
   }
+}
+
+/** The stories at one place: how many, and the first few. */
+export interface Pile {
+  position: number;
+  count: number;
+  stories: { id: string; title: string; stage: Stage; fact: string }[];
+}
+
+const MOST_IN_A_PILE = 3;
+
+export function hillOf(state: State): Pile[] {
+  const piles = new Map<number, Pile>();
+  for (const story of openStories(state).filter(({ backlog }) => !backlog)) {
+    const { position, fact } = hillPlace(story);
+    const pile = piles.get(position) ?? { position, count: 0, stories: [] };
+    piles.set(position, pile);
+    pile.count += 1;
+    if (pile.count <= MOST_IN_A_PILE)
+      pile.stories.push({ id: story.id, title: story.title, stage: stageOf(state, story), fact });
+  }
+  return [...piles.values()].sort((a, b) => a.position - b.position);
 }

@@ -28,18 +28,15 @@ function more(count: number, where: string): Row[] {
 }
 
 /** A need in a few rows: what it is, and the command that meets it. */
-export function needRows({ kind, id, story, from, text, next, since }: Need, now: number, width = WIDTH): Row[] {
+function needRows({ kind, id, story, from, text, next, since }: Need, now: number, width = WIDTH): Row[] {
   const label = cell(
     kind === 'trouble' || kind === 'note' ? kind : id,
     kind === 'trouble' ? 7 : Math.max(4, id.length),
   );
   const by = kind === 'question' || kind === 'note' ? `${titleOf(from ?? '')}${story ? `, story ${story}` : ''}: ` : '';
-  const [first = [], ...rest] = hanging(['  ', toned('warn', label), ' '], by + text, width - 6, undefined, 4);
-  return [
-    [...first, toned('faint', ` (${age(since, now)})`.slice(0, rest.length > 0 ? 0 : 6))],
-    ...rest,
-    ...(next ? hanging([' '.repeat(label.length + 3)], next, width, 'command', 4) : []),
-  ];
+  const rows = hanging(['  ', toned('warn', label), ' '], by + text, width - 7, undefined, 4);
+  rows.at(-1)?.push(toned('faint', ` (${age(since, now)})`));
+  return [...rows, ...(next ? hanging([' '.repeat(label.length + 3)], next, width, 'command', 4) : [])];
 }
 
 function needs({ needsYou, unseen, now }: Status, width: number): Row[] {

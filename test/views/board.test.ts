@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { hillPlace } from '../../bus/views/hill.ts';
+import { hillOf } from '../../bus/views/hill.ts';
 import { lanesOf } from '../../bus/views/lanes.ts';
 import { openPage, startBoard } from '../support/board.ts';
 import { needs } from '../support/needs.ts';
@@ -24,7 +24,7 @@ function statusOf(url, { body, ...options } = {}) {
 
 test('a story’s place on the hill rises with each verdict, and falls when it is sent back', () => {
   const world = worldAt('planning');
-  const place = () => hillPlace(world.state.stories['001']).position;
+  const place = () => hillOf(world.state)[0].position;
   const places = ['planning', 'plan-review', 'building', 'code-review'].map((stage) => world.advance(stage) && place());
   expect(places).toEqual([...new Set(places)].sort());
   world.send(developer, 'note', { text: 'It is 99% done' }, { to: 'human', story: '001' });

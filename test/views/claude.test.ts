@@ -5,7 +5,7 @@ import { storyAt } from '../support/story.ts';
 
 needs('tmux')('Claude Code’s figures reach cost and the end of loop, and /team and /why cost no request', async () => {
   const { repo, model, open } = await claudeRepo();
-  await storyAt(repo, 'testing');
+  await storyAt(repo, 'testing', { files: { 'feature-001.txt': 'Hello\n' } });
   expect(await repo.quintet('loop')).toMatch(/Cost: \$[\d.]+, 1 turn\. Cache: (healthy|partial|cold); \d+%.*$/);
   const { total, roles, stories } = await repo.json('cost');
   expect(total.cost).toBeGreaterThan(0);
