@@ -11,10 +11,11 @@ const LAST_WORDS_MS = 100;
 
 async function relay(call: Call, seat: Seat): Promise<void> {
   const claude = process.ppid;
-  const onListed = once(() => linkToLauncher(seat, claude));
+  const link = new AbortController();
+  const onListed = once(() => linkToLauncher(seat, claude, link.signal));
   await serveMcp({ toolbox: () => relayedToolbox(seat), onListed }, call.signal()).closed;
   // The link would keep this process alive. It is given a moment to find that the launcher has died too.
-  setTimeout(() => process.exit(0), LAST_WORDS_MS);
+  setTimeout(() => setImmediate(() => link.abort()), LAST_WORDS_MS);
 }
 
 async function withNoRole(call: Call): Promise<void> {

@@ -1,7 +1,7 @@
 // Claude Code runs each shell command in a process group of its own, and ends none of them when it is killed.
 // So everything that a launch starts carries a mark in its environment, and is found by that.
 import { createHash } from 'node:crypto';
-import { readdir, readFile } from 'node:fs/promises';
+import { readdirSync, readFileSync } from 'node:fs';
 import type { Project } from '../../workspace/project.ts';
 
 export const MARK_VARIABLE = 'QUINTET_LAUNCH';
@@ -11,14 +11,20 @@ export function launchMark(project: Project, launch = ''): string {
   return `${createHash('sha256').update(project.root).digest('hex').slice(0, 12)}-${launch}`;
 }
 
+function environmentOf(pid: number): string {
+  try {
+    return readFileSync(`/proc/${pid}/environ`, 'latin1');
+  } catch {
+    // It has gone, or is another user's.
+    return '';
+  }
+}
+
 async function marked(entry: string): Promise<number[]> {
   if (process.platform === 'win32') return [];
   if (process.platform === 'linux') {
-    const pids = (await readdir('/proc')).map(Number).filter(Number.isInteger);
-    const environments = await Promise.all(
-      pids.map((pid) => readFile(`/proc/${pid}/environ`, 'latin1').catch(() => '')),
-    );
-    return pids.filter((_, at) => `\0${environments[at]}`.includes(`\0${entry}`));
+    const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
+    return pids.filter((pid) => `\0${environmentOf(pid)}`.includes(`\0${entry}`));
   }
   const { stdout } = await (await import('execa')).execa('ps', ['-xwwE', '-o', 'pid=,command='], { reject: false });
   return stdout.split('\n').flatMap((row) => (row.includes(` ${entry}`) ? [Number.parseInt(row, 10)] : []));
@@ -32,7 +38,14 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-/** Kills every other process whose mark starts with this one. */
+/** Kills every other process whose mark starts with this one. It looks again, for what they started meanwhile. */
 export async function endLeftovers(mark: string): Promise<void> {
-  for (const pid of await marked(`${MARK_VARIABLE}=${mark}`)) if (pid !== process.pid) signalProcess(pid, 'SIGKILL');
+  const killed = new Set([process.pid]);
+  for (let known = 0; known < killed.size; ) {
+    known = killed.size;
+    for (const pid of await marked(`${MARK_VARIABLE}=${mark}`)) {
+      if (!killed.has(pid)) signalProcess(pid, 'SIGKILL');
+      killed.add(pid);
+    }
+  }
 }

@@ -45,8 +45,9 @@ export function relayedToolbox(seat: Seat): Toolbox {
  * Holds a request open to the launcher, so that each of the two learns of the other's death.
  * Served hooks fail open, so a Claude Code must not outlive the launcher that serves them.
  */
-export function linkToLauncher(seat: Seat, claude: number): void {
-  post(seat, 'link', JSON.stringify({ pid: claude })).catch(async () => {
+export function linkToLauncher(seat: Seat, claude: number, release: AbortSignal): void {
+  post(seat, 'link', JSON.stringify({ pid: claude }), release).catch(async () => {
+    if (release.aborted) return;
     if (process.ppid === claude) signalProcess(claude, 'SIGKILL');
     const mark = process.env[MARK_VARIABLE];
     if (mark) await endLeftovers(mark);

@@ -11,7 +11,7 @@ import { createStory } from '../support/story.ts';
 /** Installs this build as a person would, but from a copy with no lockfile, so that nothing is downloaded. */
 async function installPlugin(repo) {
   const copy = scratchDir();
-  for (const part of ['.claude-plugin', 'bin', 'commands', 'dist', 'hooks', 'roles']) {
+  for (const part of ['.claude-plugin', 'bin', 'commands', 'dist', 'hooks', 'implementations', 'roles', 'skills']) {
     cpSync(join(packageRoot, part), join(copy, part), {
       recursive: true,
       filter: (path) => !/\.ts$|[\\/]cache$/.test(path),
