@@ -1,6 +1,7 @@
+import { appendFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import { launchChromium, linkIn } from '../../scripts/support/browser.ts';
-import { until } from './repo.ts';
+import { BUS, until } from './repo.ts';
 
 /** Starts a command that serves the board, and adds the `link` that it prints. */
 export async function startBoard(repo, args = ['board']) {
@@ -25,4 +26,11 @@ export async function openPage(link, options = {}) {
   page.on('request', (request) => request.url().startsWith(new URL(link).origin) || faults.push(request.url()));
   await page.goto(link);
   return { page, faults, region: (name) => page.getByRole('region', { name }) };
+}
+
+/** Stores a line that only Quintet's own code would send. */
+export function appendLine(repo, from, type, payload) {
+  const seq = repo.lines().at(-1).seq + 1;
+  const line = { seq, id: `id${seq}`, ts: new Date(), from, to: 'clerk', type, payload };
+  appendFileSync(repo.path(BUS), `${JSON.stringify(line)}\n`);
 }

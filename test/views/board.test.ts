@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hillOf } from '../../bus/views/hill.ts';
 import { lanesOf } from '../../bus/views/lanes.ts';
-import { openPage, startBoard } from '../support/board.ts';
+import { appendLine, openPage, startBoard } from '../support/board.ts';
 import { needs } from '../support/needs.ts';
 import { BAD_INPUT, REFUSED } from '../support/refusal.ts';
 import { scratchFolder, teamRepo } from '../support/repo.ts';
@@ -70,6 +70,11 @@ test('the board answers only its own key, host and origin, and merges only the c
   expect(await order(merge)).toBe(200);
   expect((await repo.story()).stage).toBe('merged');
 
+  const rule = { do: 'rule', name: 'small', brief: 'Keep it small.', accept: true };
+  appendLine(repo, 'manager-a', 'retro-written', { summary: 'Fine', rules: [{ ...rule, targets: {} }] });
+  expect([await order({ ...rule, brief: 'An earlier wording.' }), await order(rule)]).toEqual([409, 200]);
+  expect(repo.read('implementations/rules/small.md')).toContain(rule.brief);
+
   const stored = readdirSync(repo.path('implementations'), { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
@@ -96,6 +101,10 @@ needs('chromium')('hostile text stays text, the keyboard is enough, and the page
   await repo.send(TESTER, 'note', { text: 'Sent while it was down' }, { to: 'human' });
   await startBoard(repo);
   await region('Needs you').getByText('Sent while it was down').waitFor();
+
+  appendLine(repo, 'tester-a', 'permission-requested', { tool: 'Bash', summary: 'ls', permission: 'p1' });
+  await page.getByRole('button', { name: 'Approve' }).press('Space');
+  expect(await repo.untilLine('permission-answered')).toMatchObject({ from: 'human', payload: { allow: true } });
 
   await page.keyboard.press('/');
   await page.keyboard.type('onerror');

@@ -1,14 +1,9 @@
 import { appendFileSync, chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { appendLine } from '../support/board.ts';
 import { BAD_INPUT } from '../support/refusal.ts';
 import { BUS, CONFIG, jsonLines, scratchFolder, teamRepo, until } from '../support/repo.ts';
 import { createStory, DEVELOPER, TESTER } from '../support/story.ts';
-
-function append(repo, from, type, payload) {
-  const seq = repo.lines().at(-1).seq + 1;
-  const line = { seq, id: `id${seq}`, ts: new Date(), from, to: 'clerk', type, payload };
-  appendFileSync(repo.path(BUS), `${JSON.stringify(line)}\n`);
-}
 
 test('log filters and follows, and shows claude-wow’s old rows only as text', async () => {
   const repo = await teamRepo();
@@ -54,8 +49,8 @@ test('doctor gives each finding its fix, and --fix loses nothing', async () => {
   await createStory(repo);
   await repo.next(DEVELOPER);
   const mark = { pid: process.pid, started: 'long ago', host: 'here' };
-  append(repo, 'tester-gone', 'agent-joined', { mark, runner: 'command', version: 'old' });
-  append(repo, 'clerk', 'clerk-started', { lease: 'a', mark });
+  appendLine(repo, 'tester-gone', 'agent-joined', { mark, runner: 'command', version: 'old' });
+  appendLine(repo, 'clerk', 'clerk-started', { lease: 'a', mark });
   appendFileSync(repo.path(BUS), '{"torn\n');
   for (const name of ['empty', 'secret', 'detached']) repo.git('worktree', 'add', '--detach', `.worktrees/${name}`);
   repo.write({ '.worktrees/secret/.env': 'KEY=1\n' });
