@@ -24,7 +24,6 @@ function named(noun: string, names: readonly string[], rest: string): string | f
 async function expectsCi({ github, tracking, story, commit, team }: Look): Promise<boolean> {
   const age = github.now() - tracking.since;
   if (age > CI_GRACE_MS) return false;
-  if (age < FIRST_CI_GRACE_MS && !story.consent) return true;
   const workflows = await tryGit(team.project.root, [
     'grep',
     '-qwE',
@@ -33,7 +32,8 @@ async function expectsCi({ github, tracking, story, commit, team }: Look): Promi
     '--',
     '.github/workflows',
   ]);
-  return workflows.ok || (await jobsOn(github, story.submitted?.fork ?? commit)).length > 0;
+  const hasCi = workflows.ok || (await jobsOn(github, story.submitted?.fork ?? commit)).length > 0;
+  return hasCi || (age < FIRST_CI_GRACE_MS && !story.consent);
 }
 
 function checkBlockers(

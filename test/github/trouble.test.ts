@@ -86,8 +86,12 @@ test('unchanged pull requests spend no quota and store no line, also just after 
   hub.ci(1, 'unit', 'success');
   hub.say(1, 'comments', 'stranger', { body: 'Hello' });
   await crew.poll();
-  const [billed, calls, log] = [hub.server.billed, hub.server.calls.length, repo.busText()];
-  for (const minutes of [1, 30, 120]) {
+  const { billed } = hub.server;
+  // After a minute, the second is known to have no CI.
+  crew.ahead = 60_000;
+  await crew.poll();
+  const [calls, log] = [hub.server.calls.length, repo.busText()];
+  for (const minutes of [2, 30, 120]) {
     crew.ahead = minutes * 60_000;
     await crew.poll();
   }
