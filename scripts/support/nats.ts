@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { jetstreamManager } from '@nats-io/jetstream';
+import { connect } from '@nats-io/transport-node';
 import { type Group, startGroup } from '../../workspace/group.ts';
 import { findProgram, until } from './machine.ts';
 
@@ -67,4 +69,20 @@ export async function clusterIn(folder: string): Promise<NatsServer[]> {
     const cluster = `cluster { name: team, listen: 127.0.0.1:${route}, no_advertise: true, routes: [${routes}] }`;
     return new NatsServer(join(folder, String(port)), port, cluster);
   });
+}
+
+/** The server that leads the one team's log on a cluster, once every replica has caught up. */
+export function leaderOf(servers: NatsServer[]): Promise<NatsServer> {
+  const look = async (): Promise<NatsServer | undefined> => {
+    const connection = await connect({ servers: servers.map(({ url }) => url) });
+    try {
+      const streams = await (await jetstreamManager(connection)).streams.list().next();
+      const cluster = streams.find(({ config }) => config.name.startsWith('quintet-'))?.cluster;
+      const isWhole = streams.every((stream) => stream.cluster?.replicas?.every(({ current }) => current));
+      return isWhole ? servers.find(({ name }) => name === cluster?.leader) : undefined;
+    } finally {
+      await connection.close();
+    }
+  };
+  return until(() => look().catch(() => undefined), 'the cluster to have a leader');
 }

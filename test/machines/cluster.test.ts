@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { openTeam } from '../../roles/team.ts';
+import { leaderOf } from '../../scripts/support/nats.ts';
 import { cableTo, natsCluster } from '../support/cluster.ts';
 import { note } from '../support/logs.ts';
 import { clonesOf, logOf, withNats } from '../support/nats.ts';
@@ -27,7 +28,7 @@ const SPRINT = {
 withNats(
   'a sprint on three clones and three servers ends, through a frozen worker, a dead leader and a cut-off clerk',
   async () => {
-    const { servers, leader } = await natsCluster();
+    const servers = await natsCluster();
     const cable = await cableTo(servers);
     const bus = { url: servers.map(({ url }) => url).join(','), lease: '4s' };
     const { remote, clones } = clonesOf(['laptop', 'builder', 'spare'], { bus, roles });
@@ -72,7 +73,7 @@ withNats(
     await reach('another clerk', (state) => state.clerk && state.clerk.mark.pid !== clerk.pid);
     writeFileSync(go, '');
 
-    const victim = await leader();
+    const victim = await leaderOf(servers);
     const acknowledged = [];
     for (let at = 0; at < 40; at++) {
       const sending = team.bus.send({ ...note(`Line ${at}`), to: 'manager' });

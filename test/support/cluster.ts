@@ -1,27 +1,14 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { jetstreamManager } from '@nats-io/jetstream';
-import { connect as connectNats } from '@nats-io/transport-node';
 import { onTestFinished } from 'vitest';
 import { clusterIn } from '../../scripts/support/nats.ts';
-import { scratchDir, until } from './scratch.ts';
+import { scratchDir } from './scratch.ts';
 
-/** Three running servers. `leader()` is the one that leads a team's log. */
+/** Three running servers, which are stopped when the test ends. */
 export async function natsCluster() {
   const servers = await clusterIn(scratchDir());
   onTestFinished(async () => void (await Promise.all(servers.map((server) => server.kill()))));
-  await Promise.all(servers.map((server) => server.start()));
-  const leaderNow = async () => {
-    const connection = await connectNats({ servers: servers.map(({ url }) => url) });
-    try {
-      const streams = await (await jetstreamManager(connection)).streams.list().next();
-      const name = streams.find(({ config }) => config.name.startsWith('quintet-'))?.cluster?.leader;
-      return servers.find((server) => server.name === name);
-    } finally {
-      await connection.close();
-    }
-  };
-  return { servers, leader: () => until(() => leaderNow().catch(() => undefined), 'a leader') };
+  return Promise.all(servers.map((server) => server.start()));
 }
 
 /** A way to these servers that can be cut, as a network is: bytes stop, and nothing says so. */
