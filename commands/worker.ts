@@ -15,5 +15,7 @@ export async function worker(call: Call): Promise<void> {
   if (!team.project.config.bus.url)
     call.warn('"bus.url" is not set, so these roles work only for this clone’s team. See docs/machines.md.');
   call.warn(`Working as ${roles.map((role) => TITLES[role]).join(', ')}. Ctrl-C stops it.`);
-  await runCrew(team, roles, { signal: call.signal() }).finally(showProgress(call, team));
+  await runCrew(team, roles, { signal: call.signal(), rolesOnly: call.flag('rolesOnly') }).finally(
+    showProgress(call, team),
+  );
 }

@@ -7,6 +7,7 @@ import { unattendedRunner } from '../roles/runners/unattended.ts';
 import type { Team } from '../roles/team.ts';
 import { hasWork } from '../roles/turn.ts';
 import { runClerk } from './clerk/clerk.ts';
+import { keepHouse } from './clerk/clone.ts';
 import { NOTIFY_TASK, unsent } from './clerk/notify.ts';
 import { newAgentId, runRole } from './role.ts';
 import { isLanding, scale } from './scaling.ts';
@@ -22,6 +23,8 @@ export interface CrewOptions {
   untilIdle?: boolean;
   /** The turns that the crew may still begin. With none left, it is idle once the last has ended. */
   turns?: { left: number };
+  /** Leave the clerk's work to another machine. */
+  rolesOnly?: boolean;
 }
 
 /** Whether something that is under way elsewhere will give these roles work without the person's help. */
@@ -49,7 +52,7 @@ export function slackerOf({ project }: Team): Role[] {
 export async function runCrew(
   team: Team,
   roles: readonly Role[],
-  { signal, untilIdle, turns }: CrewOptions,
+  { signal, untilIdle, turns, rolesOnly }: CrewOptions,
 ): Promise<void> {
   const members = await Promise.all(
     roles.map(async (role) => ({ role, agent: newAgentId(role), runner: await unattendedRunner(team, role) })),
@@ -73,7 +76,7 @@ export async function runCrew(
   };
   await together(stop.signal, [
     (until) =>
-      runClerk(team, until, (probe) => {
+      (rolesOnly ? keepHouse : runClerk)(team, until, (probe) => {
         clerkIsIdle = probe;
       }),
     ...members.map(

@@ -5,6 +5,7 @@ export const MACHINE_COMMANDS: Command[] = [
     usage: 'worker [roles...]',
     help: 'Play these roles with no terminals, until stopped: by default the three workers. Name a role twice for two.',
     example: 'quintet worker senior-developer senior-developer tester',
+    options: { '--roles-only': 'never become the clerk, as on a machine with no GitHub or Slack token' },
     person: true,
     load: async () => (await import('../worker.ts')).worker,
   },

@@ -13,8 +13,11 @@ import { commitOf, isAncestor } from '../../workspace/git.ts';
 import { alone } from '../../workspace/lock.ts';
 import { isShared, remoteTip } from '../../workspace/shared/remote.ts';
 import { tidy } from '../../workspace/worktrees.ts';
+import { rest } from '../waiting.ts';
 import type { Desk, Task } from './chore.ts';
 import { keepFiles } from './files.ts';
+
+const ROUND_MS = 1000;
 
 /** Has a story's commit and its local pull request here, for the person to read. */
 async function mirror(team: Team, story: Story, commit: string): Promise<void> {
@@ -69,11 +72,17 @@ export function keepClone({ team }: Desk): () => Task[] {
 /** What a clone does for itself while the clerk may be elsewhere. Each call does what is due; what fails stays due. */
 export function housekeeper(team: Team, signal: AbortSignal): () => Promise<void> {
   if (!team.project.config.bus.url) return async () => {};
-  const desk: Desk = { team, signal, once: false, send: async () => undefined };
+  const send: Desk['send'] = (draft) => team.bus.offer({ from: 'clerk', ...draft });
+  const desk: Desk = { team, signal, once: false, send };
   const lists = [keepFiles(desk), keepClone(desk)];
   return async () => {
     for (const task of lists.flatMap((list) => list())) if (!signal.aborted) await task.run().catch(() => {});
   };
+}
+
+/** The same until `signal` aborts, in a process that never becomes the clerk. */
+export async function keepHouse(team: Team, signal: AbortSignal): Promise<void> {
+  for (const round = housekeeper(team, signal); !signal.aborted; await rest(ROUND_MS, signal)) await round();
 }
 
 /** After a merge on the remote, brings it to the clone of the person who asked. Says so if their branch is left behind. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import type { Line } from '../../bus/protocol/line.ts';
 import { stageOf } from '../../bus/protocol/schedule.ts';
 import { openStories } from '../../bus/protocol/state.ts';
@@ -24,6 +24,12 @@ export function keepFiles(desk: Desk): () => Task[] {
 
   const savedAt = ({ name }: Story | FinishedStory): number | undefined =>
     statSync(project.path('stories', `${name}.md`), { throwIfNoEntry: false })?.mtimeMs;
+
+  /** On a shared bus, a story may have finished while nothing ran in this clone. */
+  const isBehind = ({ name, stage }: FinishedStory): boolean =>
+    round === 0 &&
+    project.config.bus.url !== undefined &&
+    !readFileSync(project.path('stories', `${name}.md`), 'utf8').includes(`stage: ${stage}`);
 
   /** Reads these stories' new lines, and returns the ids of those that have news. */
   const catchUp = async (stories: (Story | FinishedStory)[]): Promise<Set<string | undefined>> => {
@@ -54,7 +60,7 @@ export function keepFiles(desk: Desk): () => Task[] {
     const missing = ({ name }: Story | FinishedStory): boolean => thorough && !present.has(`${name}.md`);
     const untidy = new Set(state.errands.map(({ story }) => story));
     const finished = Object.values(state.finished).filter(
-      (story) => histories.has(story.id) || untidy.has(story.id) || missing(story),
+      (story) => histories.has(story.id) || untidy.has(story.id) || missing(story) || isBehind(story),
     );
     const stories = [...openStories(state), ...finished];
     const changed = await catchUp(stories);

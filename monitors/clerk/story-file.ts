@@ -1,4 +1,6 @@
 import { statSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { crc32 } from 'node:zlib';
 import { BadInput, Refusal } from '../../bus/protocol/errors.ts';
 import type { Line } from '../../bus/protocol/line.ts';
 import { stageOf } from '../../bus/protocol/schedule.ts';
@@ -56,7 +58,8 @@ export async function keepStoryFile(desk: Desk, id: string, lines: readonly Line
   const { bus, project } = desk.team;
   const story = findStory(bus.state, id);
   const path = project.path('stories', `${story.name}.md`);
-  const key = `edit:${id}`;
+  // On a shared bus each clone has a file of its own.
+  const key = `edit:${id}${project.config.bus.url ? `:${crc32(hostname() + project.root)}` : ''}`;
   let saved = savedAt(path);
   let text: string | undefined;
   try {

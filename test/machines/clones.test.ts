@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { freePort } from '../../scripts/support/nats.ts';
 import { clonesOf, logOf, natsServer, withNats } from '../support/nats.ts';
 import { BUS, gitRepo, teamRepo, until } from '../support/repo.ts';
-import { answer, build, claim, createStory, DEVELOPER, REVIEWER, storyAt } from '../support/story.ts';
+import { answer, build, claim, createStory, DEVELOPER, REVIEWER, STORY, storyAt } from '../support/story.ts';
 
 async function twoClones() {
   const server = await natsServer();
@@ -26,7 +26,7 @@ withNats('a story crosses two clones, lands on the remote, and its dependant sta
   await laptop.send(REVIEWER, 'code-approved');
   worker.at(worker.path('.worktrees/001-add-a-greeting')).write({ 'draft.txt': 'Mine' });
 
-  await laptop.quintet('clerk', '--once');
+  await worker.quintet('clerk', '--once');
   laptop.commit({ 'private.txt': 'Not pushed' });
   expect(await laptop.quintet('merge', '001')).toContain('Your own main could not follow');
   expect(remote.git('rev-parse', 'main')).toBe(commit);
@@ -35,6 +35,7 @@ withNats('a story crosses two clones, lands on the remote, and its dependant sta
   const next = await claim(worker, DEVELOPER, 'build');
   expect(worker.at(next.worktree).has('greeting-001.txt')).toBe(true);
   await worker.quintet('clerk', '--once');
+  expect(worker.read('implementations/stories/001-add-a-greeting.md')).toContain('stage: merged');
   const log = await logOf(worker);
   expect(log.findLast(({ type }) => type === 'story-tidied').payload.kept).toMatch(/^On .*uncommitted work is kept/);
   expect(await logOf(laptop)).toEqual(log);
@@ -90,6 +91,27 @@ withNats('a developer elsewhere takes over what was submitted, and no work is lo
   const { exitCode, stderr } = await first.trySend(DEVELOPER, 'story-done', { summary: 'Done.' });
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining('could not be pushed')]);
   expect((await second.story()).stage).toBe('building');
+});
+
+withNats('a stacked story is restacked by a clerk that never had its branch, and goes on elsewhere', async () => {
+  const { remote, clones } = await twoClones();
+  const [laptop, worker] = clones;
+  const item = (id, more) => ({ ...STORY, ...tiny, id, title: id, ...more });
+  laptop.write({ 'sprint.json': { id: 'stack', items: [item('parent'), item('child', { stacked_on: 'parent' })] } });
+  await laptop.quintet('sprint', 'start', 'sprint.json');
+  await build(laptop);
+  await answer(laptop, REVIEWER, 'review-code', 'code-approved');
+  await build(worker);
+  laptop.commit({ 'other.txt': 'Someone else’s' });
+  laptop.git('push', '--quiet');
+  await laptop.quintet('merge', '001');
+
+  const { commit } = (await logOf(worker)).findLast(({ type }) => type === 'story-restacked').payload.moved;
+  expect(remote.git('rev-parse', `${commit}^`)).toBe(remote.git('rev-parse', 'main'));
+  await answer(worker, REVIEWER, 'review-code', 'code-changes-requested', { findings: ['More'] });
+  const { worktree } = await claim(worker, DEVELOPER, 'build');
+  expect(worker.at(worktree).git('rev-parse', 'HEAD')).toBe(commit);
+  expect(worker.git('branch', '--list', '*-kept-*')).toBe('');
 });
 
 withNats('clones that start at once find one stream, and a twin repository gets its own', async () => {

@@ -66,7 +66,7 @@ withNats(
     }
     await reach('the thawed worker to join again', (state) => state.agents[agent]?.mark);
     expect((await frozen.stop()).exitCode).toBe(0);
-    start(builder, ['worker', 'senior-developer', 'tester']);
+    start(builder, ['worker', 'senior-developer', 'tester', '--roles-only']);
 
     await reach('the clerk to be landing a story', () => existsSync(waiting));
     cable.cut();

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { nkeys } from '@nats-io/transport-node';
 import { execa } from 'execa';
 import { expect } from 'vitest';
+import { bash, claudeRepo } from '../support/claude.ts';
 import { logOf, natsServer, withNats } from '../support/nats.ts';
 import { needs } from '../support/needs.ts';
 import { playedRepo } from '../support/players.ts';
@@ -38,6 +39,25 @@ withNats('roles reach a bus that needs a token, and neither they nor the checks 
   expect(JSON.stringify(log)).not.toContain(TOKEN);
   const alone = await repo.at(repo.root, { QUINTET_AGENT: 'tester-a' }).run(['inbox']);
   expect(alone.stderr).toContain('Authorization Violation');
+});
+
+withNats('Claude Code’s tools and hooks reach such a bus, and its shell has no token', async () => {
+  const { url } = await natsServer(`authorization { token: "${TOKEN}" }`);
+  const { repo, model } = await claudeRepo({
+    config: { bus: { url }, roles: { 'senior-developer': { allow: ['Bash'] } } },
+    instead: {
+      async *build(_, smooth) {
+        yield bash('env; quintet status');
+        yield* smooth();
+      },
+    },
+  });
+  const person = repo.at(repo.root, { NATS_TOKEN: TOKEN });
+  await createStory(person, { lane: 'tiny' });
+  await person.quintet('loop');
+  expect((await person.story()).stage).toBe('pr-open');
+  const told = JSON.stringify(model.requests);
+  expect([told.includes('QUINTET_AGENT='), told.includes(TOKEN)]).toEqual([true, false]);
 });
 
 withNats('a user and a password need only the permissions that the manual lists', async () => {
