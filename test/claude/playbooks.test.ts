@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { bash, call, claudeRepo } from '../support/claude.ts';
+import { bash, call, claudeRepo, dutyOf } from '../support/claude.ts';
 import { needs } from '../support/needs.ts';
 import { packageRoot, until } from '../support/repo.ts';
 
@@ -82,4 +82,24 @@ needs('tmux')('each playbook and slash command works when it is typed to the Man
     await until(() => !manager.screen().includes('blocked'), `the screen to clear after ${name}`);
   }
   expect(model.requests).toHaveLength(requests);
+});
+
+test('a loop of headless Claude Code designs a large story, and its Tester defers a bug', async () => {
+  const { repo, model } = await claudeRepo({
+    config: { designFrom: 5 },
+    instead: {
+      async *design() {
+        yield call('design-ready', { design: 'One module.' });
+      },
+      async *test(_request, smooth) {
+        yield call('finding-deferred', { title: 'Old crash', body: 'On empty input.', acceptance: ['No crash'] });
+        yield* smooth();
+      },
+    },
+  });
+  repo.write({ 'big.md': '---\npoints: 5\n---\n# Big\n\n- [ ] It works\n' });
+  await repo.quintet('story', 'add', 'big.md');
+  expect(await repo.quintet('loop')).toMatch(/6 turns on 1 story.*001 pr-open.*1 story in the backlog/s);
+  expect(model.turns.map(dutyOf)).toEqual(['design', 'plan', 'review-plan', 'build', 'review-code', 'test']);
+  expect(repo.read('implementations/stories/002-old-crash.md')).toMatch(/stage: backlog.*On empty input/s);
 });

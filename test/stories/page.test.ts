@@ -76,7 +76,7 @@ function edits(file, ...revisions) {
 
 test('only what the person changed is an edit', () => {
   const none = { changes: {}, conflicts: [] };
-  const resaved = `\ufeff${FILE.replace('1. ', '- [x] ').replaceAll('\n', ' \r\n')}`;
+  const resaved = `\ufeff${FILE.replace('1. ', '- [x] ').replace('As CSV', 'As\u00a0CSV').replaceAll('\n', ' \r\n')}`;
   expect(edits(resaved)).toEqual(none);
   expect(edits(FILE, { body: 'As PDF.' })).toEqual(none);
   const edited = `${FILE.replace('priority: 0', 'priority: high')}2. Exits 0\n`;

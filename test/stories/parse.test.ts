@@ -60,6 +60,11 @@ test('a scenario is one criterion', () => {
   expect(acceptance).toEqual(['Given a\nWhen b\nThen c', 'Given d\nThen e']);
 });
 
+test('a row of a table is one criterion', () => {
+  const { acceptance } = parseStory('# T\n## Acceptance\n| in | out |\n|:--|--|\n| a | b |\n| c \\| d | e |\n');
+  expect(acceptance).toEqual(['in: a; out: b', 'in: c \\| d; out: e']);
+});
+
 test('frontmatter gives the other fields', () => {
   const front =
     'Lane: Tiny\npoints: "2"\npriority: high\ndepends-on: [010, 2]\nscope: src/*.{js,ts}, docs/**\nacceptance:\n  - 42';

@@ -34,6 +34,14 @@ function sectionAfter(blocks: Block[], head: Block): Block[] {
   return end < 0 ? rest : rest.slice(0, end);
 }
 
+/** Each row of a table is one criterion, in the words of its header. */
+function fromTable(rows: Block[]): string[] | undefined {
+  if (!rows.every(({ text }) => text.startsWith('|')) || !/^[|:\s-]+$/.test(rows[1]?.text ?? '')) return undefined;
+  const [header = [], , ...rest] = rows.map(({ text }) => text.replace(/^\||\|$/g, '').split(/(?<!\\)\|/));
+  const named = (cell: string, at: number): string[] => (cell.trim() ? [`${header[at]?.trim()}: ${cell.trim()}`] : []);
+  return rest.map((cells) => cells.flatMap(named).join('; '));
+}
+
 /** Without a list, each marked line, sentence on a line of its own, or scenario is one criterion. */
 function fromLines(lines: Block[]): string[] {
   const marked = lines.some(({ text }) => LOOSE_MARKER.test(text));
@@ -55,7 +63,7 @@ function findCriteria(blocks: Block[]): { used: Block[]; texts: string[] } {
   );
   if (items.length > 0) return { used: [...heads, ...items], texts: items.map(({ text }) => text) };
   const lines = section.filter((block) => block.kind === 'line' && !isLabel(block));
-  return { used: [...heads, ...lines], texts: fromLines(lines) };
+  return { used: [...heads, ...lines], texts: fromTable(lines) ?? fromLines(lines) };
 }
 
 function findTitle(blocks: Block[]): Block | undefined {

@@ -18,11 +18,12 @@ export function asSaved(text: string): string {
   return plainLines(text).trim();
 }
 
-/** The same for two values that differ only as editors make them differ, in line ends and trailing space. */
+/** The same for two values that differ only as editors make them differ, in line ends and kinds of space. */
 export function hashOf(values: Partial<StoryValues>, field: Field): string {
   const written = [values[field] ?? UNSET[field] ?? []].flat().map(String);
   const texts = (field === 'depends_on' ? [...new Set(written.map(normalStoryId))] : written).map((text) =>
     asSaved(text)
+      .replaceAll('\u00A0', ' ')
       .split('\n')
       .map((line) => line.trimEnd())
       .join('\n'),
