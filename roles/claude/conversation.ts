@@ -9,8 +9,6 @@ import type { Doorbell } from './doorbell.ts';
 const LOOK_MS = 500;
 /** Looks in a row after which a turn that fired no Stop was interrupted, a ring was not heard, or a dialog is unseen. */
 const LOOKS = { interrupted: 3, unheard: 20, dialog: 10 };
-/** How long a turn that has stopped with its duty unanswered may wait for its own background command. */
-const BACKGROUND_MS = 10 * 60_000;
 
 const CARRY_ON =
   'The person interrupted your last turn, and this is still yours. Carry on with it, as they have steered it. If they want it dropped, send a question.';
@@ -110,7 +108,9 @@ export class Conversation {
     const wake = this.#wake?.heard ? this.#wake : undefined;
     const unanswered = wake && claimOf(this.#team.bus.state, wake.turn.agent) !== undefined;
     this.#busy = false;
-    if (unanswered && inBackground) this.#holdFor(BACKGROUND_MS, () => this.#wake?.end(outcome));
+    // The model is waiting for a command of its own, and Claude Code wakes it when that ends.
+    if (unanswered && inBackground)
+      this.#holdFor(this.#team.project.config.checkTimeout, () => this.#wake?.end(outcome));
     else wake?.end(unanswered && wake.steered && outcome.ending === 'done' ? { ending: 'interrupted' } : outcome);
     this.#changed();
     return wake !== undefined;
