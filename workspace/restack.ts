@@ -1,6 +1,6 @@
 import { Fault } from '../bus/protocol/errors.ts';
-import type { StorySummary } from '../bus/protocol/story.ts';
-import { diffOf, git, gitPaths, listWorktrees, tryGit } from './git.ts';
+import type { StorySummary, Submission } from '../bus/protocol/story.ts';
+import { changedFiles, diffOf, git, gitPaths, listWorktrees, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 import { uncommittedWork } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
@@ -64,4 +64,23 @@ export async function changeOf(project: Project, fork: string, commit: string): 
     '--no-textconv',
   );
   return diff.replace(/^(index |@@ ).*$/gm, '');
+}
+
+const SQUASH_CANDIDATES = 20;
+
+/** Whether one commit on the way to `tip` makes exactly a submission's change. `others` are known to be other work. */
+export async function wasSquashed(
+  project: Project,
+  { fork, commit }: Pick<Submission, 'fork' | 'commit'>,
+  tip: string,
+  others: readonly (string | undefined)[],
+): Promise<boolean> {
+  const [file] = fork === tip ? [] : await changedFiles(project.root, fork, commit);
+  if (file === undefined) return false;
+  const flags = ['--first-parent', '--no-merges', `--max-count=${SQUASH_CANDIDATES}`];
+  const listed = await git(project.root, 'rev-list', ...flags, `${fork}..${tip}`, '--', `:(literal)${file}`);
+  for (const candidate of listed.split('\n').filter((each) => each !== '' && !others.includes(each))) {
+    if ((await changeOf(project, `${candidate}^`, candidate)) === (await changeOf(project, fork, commit))) return true;
+  }
+  return false;
 }

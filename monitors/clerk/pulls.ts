@@ -9,6 +9,7 @@ import { catchUp } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
 import { type Change, type Forge, openForge } from '../../workspace/forge/forge.ts';
 import { commitOf, isAncestor } from '../../workspace/git.ts';
+import { wasSquashed } from '../../workspace/restack.ts';
 import { isShared, remoteTip } from '../../workspace/shared/remote.ts';
 import { tidy } from '../../workspace/worktrees.ts';
 import { linked } from '../waiting.ts';
@@ -105,7 +106,7 @@ export function handlePulls(desk: Desk): () => Task[] {
   return () => [...tasks(), ...lapsed()];
 }
 
-/** A local pull request that the person merged with git itself is merged all the same. */
+/** A local pull request that the person merged with git itself, squashed or not, is merged all the same. */
 export function noticeHandMerges({ team, send }: Desk): () => Task[] {
   const { bus, project } = team;
   const waiting = (): Story[] => openStories(bus.state).filter(({ duty }) => duty.kind === 'consent');
@@ -118,8 +119,12 @@ export function noticeHandMerges({ team, send }: Desk): () => Task[] {
       const result = await (shared
         ? remoteTip(project, into).catch(() => undefined)
         : commitOf(project.root, `refs/heads/${into}`));
-      if (!commit || !result || !(await isAncestor(project.root, commit, result)) || story.duty.kind !== 'consent')
-        continue;
+      if (!commit || !result || !story.submitted) continue;
+      const others = Object.values(bus.state.finished).map((each) => each.commit);
+      const merged =
+        (await isAncestor(project.root, commit, result)) ||
+        (await wasSquashed(project, story.submitted, result, others));
+      if (!merged || story.duty.kind !== 'consent') continue;
       await send({ type: 'story-merged', story: story.id, payload: { commit, into, result, outside: true } });
     }
   };

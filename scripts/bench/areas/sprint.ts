@@ -1,0 +1,52 @@
+import { type Area, count, median, times } from '../harness.ts';
+import { graphOf, lowerBound, SHAPE_NAMES, wholeStoryBound } from '../sprint/graphs.ts';
+import { runSprint } from '../sprint/real.ts';
+import { DUTIES_IN_A_STORY } from '../sprint/roles.ts';
+import { simulate } from '../sprint/simulated.ts';
+
+const TARGET = 1.15;
+const WORKERS = [2, 3, 4];
+const REAL_WORKERS = 2;
+const DUTY_MS = 3000;
+
+export const measure: Area = async (bench) => {
+  const { quick } = bench.options;
+  const judged = (ratio: number) => ({ target: times(TARGET), met: ratio <= TARGET });
+  for (const shape of SHAPE_NAMES) {
+    for (const size of quick ? [10, 50] : [10, 50, 200]) {
+      const seeds = Array.from({ length: shape === 'random' ? bench.samples(10) : 1 }, (_, at) => at + 1);
+      const runs = seeds.flatMap((seed) =>
+        WORKERS.map((workers) => {
+          const graph = graphOf(shape, size, seed);
+          const length = simulate(graph, workers);
+          return { ratio: length / lowerBound(graph, workers), gap: length / wholeStoryBound(graph, workers) };
+        }),
+      );
+      const ratios = runs.map(({ ratio }) => ratio);
+      bench.report({
+        what: `${shape} of ${size}, 2 to 4 workers, simulated clock: length over the lower bound`,
+        measured: `worst ${times(Math.max(...ratios))}, median ${times(median(ratios))}`,
+        comparedWith: `worst ${times(Math.max(...runs.map(({ gap }) => gap)))} a bound for whole stories`,
+        ...judged(Math.max(...ratios)),
+      });
+    }
+  }
+  for (const shape of quick ? ['random'] : SHAPE_NAMES) {
+    const graph = graphOf(shape, 10, 1);
+    const { ms, turns } = await runSprint(bench, graph, REAL_WORKERS, DUTY_MS);
+    const ratio = ms / (lowerBound(graph, REAL_WORKERS) * DUTIES_IN_A_STORY * DUTY_MS);
+    const extra = turns - graph.length * DUTIES_IN_A_STORY;
+    bench.report({
+      what: `${shape} of 10, ${REAL_WORKERS} workers, real processes and git, ${DUTY_MS / 1000} s a duty`,
+      measured: times(ratio),
+      comparedWith: `${times(simulate(graph, REAL_WORKERS) / lowerBound(graph, REAL_WORKERS))} simulated`,
+      ...judged(ratio),
+    });
+    bench.report({
+      what: `${shape} of 10: turns spent on dispatch`,
+      measured: count(extra),
+      target: '0',
+      met: extra === 0,
+    });
+  }
+};
