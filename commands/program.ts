@@ -6,7 +6,7 @@ import { version } from '../package.json';
 import { openTeam, type Team } from '../roles/team.ts';
 import type { Call, Command, Session } from './call.ts';
 import { requirePerson } from './identity.ts';
-import { COMMANDS, GROUPS } from './table.ts';
+import { COMMANDS, GROUPS, SECTIONS } from './table.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -42,31 +42,44 @@ async function invoke(command: Command, parsed: Commander, session: Session): Pr
   }
 }
 
+function declare(program: Commander, command: Command): Commander {
+  const [, group, usage = command.usage] = /^([\w-]+) ([\w-].*)$/.exec(command.usage) ?? [];
+  const withExample = (each: Commander): Commander => each.addHelpText('after', `\nExample:\n  ${command.example}`);
+  const parent =
+    group === undefined
+      ? program
+      : (program.commands.find((each) => each.name() === group) ??
+        withExample(program.command(group).description(GROUPS[group] ?? '')));
+  const sub = parent.command(usage, { hidden: command.hidden }).description(command.help);
+  for (const [flags, help] of Object.entries(command.options ?? {})) {
+    if (flags.endsWith('>...'))
+      sub.option(flags.slice(0, -3), help, (value, earlier: string[] = []) => [...earlier, value]);
+    else sub.option(flags, help);
+  }
+  // A sentence may name a flag, as in `quintet answer q1 keep --json`.
+  if (!command.options && /(request|text|reason|check)\.\.\./.test(usage)) sub.allowUnknownOption();
+  return withExample(sub);
+}
+
 /** Runs `quintet ARGV…` and returns its exit code. It prints its own errors, and never throws or exits. */
 export async function runCommand(argv: readonly string[], session: Session): Promise<number> {
   let exitCode = 0;
   const program = new Commander('quintet')
     .description('Turns Claude Code into a five-role software team. Start with `quintet demo`, then `quintet up`.')
     .version(version)
+    .enablePositionalOptions()
     .exitOverride()
     .showHelpAfterError('Add --help to see how it is used.')
     .configureOutput({ writeOut: session.write, writeErr: (text) => session.writeError(inert(text)) });
-  for (const command of COMMANDS) {
-    const [, group, usage = command.usage] = /^([\w-]+) ([\w-].*)$/.exec(command.usage) ?? [];
-    const parent =
-      group === undefined
-        ? program
-        : (program.commands.find((each) => each.name() === group) ??
-          program.command(group).description(GROUPS[group] ?? ''));
-    const sub = parent.command(usage, { hidden: command.hidden }).description(command.help);
-    for (const [flags, help] of Object.entries(command.options ?? {})) {
-      if (flags.endsWith('>...'))
-        sub.option(flags.slice(0, -3), help, (value, earlier: string[] = []) => [...earlier, value]);
-      else sub.option(flags, help);
+  const named = COMMANDS.filter(({ usage }) => usage.split(' ')[0] === argv[0]);
+  for (const [heading, commands] of Object.entries(SECTIONS)) {
+    program.commandsGroup(`${heading}:`);
+    // Only help, and the suggestion for a mistyped name, need every command.
+    for (const command of commands.filter((each) => named.length === 0 || named.includes(each))) {
+      declare(program, command).action(async function () {
+        exitCode = await invoke(command, this, session);
+      });
     }
-    sub.addHelpText('after', `\nExample:\n  ${command.example}`).action(async () => {
-      exitCode = await invoke(command, sub, session);
-    });
   }
   try {
     await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' });

@@ -11,20 +11,17 @@ import { STORY_COMMANDS } from './table/story.ts';
 import { TEAM_COMMANDS } from './table/team.ts';
 import { VIEW_COMMANDS } from './table/views.ts';
 
-/** Every command, in the order that `--help` shows them. */
-export const COMMANDS: Command[] = [
-  ...TEAM_COMMANDS,
-  ...CLAUDE_COMMANDS,
-  ...VIEW_COMMANDS,
-  ...PERSON_COMMANDS,
-  ...AWAY_COMMANDS,
-  ...STORY_COMMANDS,
-  ...PLAYBOOK_COMMANDS,
-  ...SPRINT_COMMANDS,
-  ...BUS_COMMANDS,
-  ...MACHINE_COMMANDS,
-  ...SHELL_COMMANDS,
-];
+/** Every command, under the headings and in the order that `--help` shows. */
+export const SECTIONS: Record<string, Command[]> = {
+  'Start and stop the team': [...TEAM_COMMANDS, ...CLAUDE_COMMANDS],
+  'See what it is doing': VIEW_COMMANDS,
+  'Decide and steer': PERSON_COMMANDS,
+  'Go away': AWAY_COMMANDS,
+  'Stories, sprints and playbooks': [...STORY_COMMANDS, ...SPRINT_COMMANDS, ...PLAYBOOK_COMMANDS],
+  'Scripts and other machines': [...BUS_COMMANDS, ...MACHINE_COMMANDS, ...SHELL_COMMANDS],
+};
+
+export const COMMANDS: Command[] = Object.values(SECTIONS).flat();
 
 /** The help of the commands that only gather others. */
 export const GROUPS: Record<string, string> = {
