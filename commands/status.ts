@@ -12,7 +12,8 @@ const [OWN_SCREEN, USUAL_SCREEN, HOME, CLEAR_ROW, CLEAR_REST] = ['?1049h', '?104
 );
 
 function print(call: Call, view: Status): void {
-  if (call.flag('json')) call.printJson(view);
+  // The same log gives the same JSON, whenever it is read.
+  if (call.flag('json')) call.printJson({ ...view, now: undefined });
   else show(call, statusRows(view, widthOf(call)));
 }
 
