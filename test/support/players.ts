@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { markOf, processPresence } from '../../bus/log/processes.ts';
 import { jsonLines, packageRoot, scratchDir, teamRepo } from './repo.ts';
 
-const command = [process.execPath, join(packageRoot, 'test/support/player.mjs')];
+export const command = [process.execPath, join(packageRoot, 'test/support/player.mjs')];
 
 /** A team whose four roles are played by player.mjs. `turns()` lists what they were woken with. */
 export async function playedRepo({ config = {}, ...options } = {}) {
