@@ -67,6 +67,7 @@ export async function runCommand(argv: readonly string[], session: Session): Pro
   const program = new Commander('quintet')
     .description('Turns Claude Code into a five-role software team. Start with `quintet demo`, then `quintet up`.')
     .version(version)
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .enablePositionalOptions()
     .exitOverride()
     .showHelpAfterError('Add --help to see how it is used.')
