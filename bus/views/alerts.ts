@@ -5,6 +5,7 @@ import { holdOn } from '../protocol/schedule.ts';
 import type { State } from '../protocol/state.ts';
 import { clock } from './layout.ts';
 import { isAlive, type Sight } from './sight.ts';
+import { sprintAlert } from './sprint-alert.ts';
 import { counted } from './text.ts';
 
 /** Something about the whole team that the person should know. */
@@ -78,6 +79,7 @@ const SOURCES: Source[] = [
     },
   away,
   decided,
+  sprintAlert,
   ({ proposals: { length } }) =>
     length > 0 && {
       kind: 'rules',

@@ -1,12 +1,14 @@
 import { ROLES, type Role } from '../protocol/address.ts';
 import { claimOf } from '../protocol/duties.ts';
 import { stageOf, waitsFor } from '../protocol/schedule.ts';
+import { runningSprints } from '../protocol/sprint.ts';
 import type { State } from '../protocol/state.ts';
 import type { FinishedStory, Stage, Story } from '../protocol/story.ts';
 import { type Alert, alertsOf } from './alerts.ts';
 import { type Spend, spendOf, totalUsage } from './cost.ts';
 import { type Need, needsYou } from './needs.ts';
 import { BLIND, isAlive, type Sight } from './sight.ts';
+import { type SprintView, sprintView } from './sprint.ts';
 
 export { type Need, needsYou } from './needs.ts';
 
@@ -52,6 +54,8 @@ export interface Status {
     owedBy: string;
   }[];
   permissions: State['permissions'];
+  /** Those that are running. */
+  sprints: SprintView[];
   pause?: State['pause'];
   afk?: State['afk'];
   /** Answers taken for the person, until they ratify or overturn them. */
@@ -95,6 +99,7 @@ export function statusOf(state: State, sight: Sight = BLIND): Status {
       return { id, story: stories[0] ?? null, text, recommended, reversible, owedBy };
     }),
     permissions: state.permissions,
+    sprints: runningSprints(state).map((sprint) => sprintView(state, sprint)),
     pause: state.pause,
     afk: state.afk,
     decided: state.decided,

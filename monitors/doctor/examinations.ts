@@ -2,6 +2,7 @@ import { examineGitHub } from '../github/doctor.ts';
 import type { Examination } from './finding.ts';
 import { examineClaudeCode, examineGit, examineNode, examineVersions } from './programs.ts';
 import { examineBus, examineChecks, examineConfig, examineLeases, examineTroubles } from './project.ts';
+import { examineRules } from './rules.ts';
 import { examineSharing } from './shared.ts';
 import { examineSlack } from './slack.ts';
 import { examineWords } from './words.ts';
@@ -16,6 +17,7 @@ export const EXAMINATIONS: Record<string, Examination> = {
   config: examineConfig,
   checks: examineChecks,
   prompts: examineWords,
+  rules: examineRules,
   bus: examineBus,
   machines: examineSharing,
   leases: examineLeases,

@@ -130,7 +130,21 @@ const parallelWork: Check = ({ entries }) => {
   };
 };
 
-const CHECKS: Check[] = [duplicates, references, loops, filedAlready, branches, sizes, parallelWork, coverage];
+const endedAlready: Check = ({ started }) => ({
+  warnings: started?.endedAt === undefined ? [] : [`Sprint ${started.id} has ended. More work needs a new id.`],
+});
+
+const CHECKS: Check[] = [
+  endedAlready,
+  duplicates,
+  references,
+  loops,
+  filedAlready,
+  branches,
+  sizes,
+  parallelWork,
+  coverage,
+];
 
 /** The draft, with everything that is wrong with it. */
 export function checked(draft: Draft, team: Team): Draft {

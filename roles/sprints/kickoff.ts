@@ -5,6 +5,7 @@ import { parseDuration } from '../../bus/protocol/duration.ts';
 import { BadInput, refuse } from '../../bus/protocol/errors.ts';
 import { bullets } from '../../bus/protocol/flow.ts';
 import { findSprint, type Sprint } from '../../bus/protocol/sprint.ts';
+import { lookUp } from '../../bus/protocol/state.ts';
 import { render, WIDTH } from '../../bus/views/layout.ts';
 import { shapeOf } from '../../bus/views/sprint.ts';
 import { type Outline, outlineRows } from '../../bus/views/sprint-text.ts';
@@ -69,7 +70,9 @@ async function fileReserved(team: Team, { entries, terms }: Draft): Promise<void
     await bus.offer({ from: 'human', type: 'story-created', payload: fields, facts: { reserved: story, source } });
   }
   const fallbacks = entries.flatMap(({ fallback }) =>
-    fallback ? { ...fallback, fields: { ...fallback.fields, depends_on: undefined, backlog: true } } : [],
+    fallback && !lookUp(bus.state.sources, fallback.source)
+      ? { ...fallback, fields: { ...fallback.fields, depends_on: undefined, backlog: true } }
+      : [],
   );
   if (fallbacks.length > 0) await fileStories(team, 'human', fallbacks);
 }

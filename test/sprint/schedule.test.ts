@@ -3,6 +3,7 @@ import { dutiesFor, storyHold, waitsFor } from '../../bus/protocol/schedule.ts';
 import { isOver } from '../../bus/protocol/sprint.ts';
 import { restackOf } from '../../bus/protocol/stacks.ts';
 import { sprintView } from '../../bus/views/sprint.ts';
+import { sprintAlert } from '../../bus/views/sprint-alert.ts';
 import { item, sprintWorld, startSprint } from '../support/sprint.ts';
 import { developer, GREEN, manager, reviewer, World } from '../support/world.ts';
 
@@ -68,6 +69,7 @@ test('a parked or cancelled parent blocks only its descendants, and says so', ()
     what: 'story 001, which was cancelled',
     next: 'quintet story revise 002 --depends-on ""',
   });
+  expect(sprintAlert(world.state).text).toBe('In sprint s, story 002 waits for story 001, which was cancelled.');
 });
 
 test('dependants of a verified parent wait, unless they are stacked, and never merge first', () => {

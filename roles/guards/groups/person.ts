@@ -70,7 +70,9 @@ function sendsKeys({ name, args }: Run): boolean {
 function commandIn(prompt = '', anywhere = false): string | undefined {
   const words = prompt.trim().split(/\s+/);
   const relayed = anywhere || words[0]?.startsWith('/');
-  return relayed ? words.find((word) => word.startsWith('/') && isSlashCommand(word)) : undefined;
+  // These two are skills, but with a word such as `start` after them they are the person's commands.
+  const isOurs = (word: string): boolean => isSlashCommand(word) || /^\/(quintet:)?(sprint|retro)$/i.test(word);
+  return relayed ? words.find((word) => word.startsWith('/') && isOurs(word)) : undefined;
 }
 
 function forgedCommand(call: ToolCall): string | undefined {
