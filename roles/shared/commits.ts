@@ -15,7 +15,12 @@ export async function catchUp({ project, bus }: Team, story?: Story): Promise<vo
 
 /** Call it before the line that submits the commit, so that no machine reads of a commit that it cannot have. */
 export async function share({ project }: Team, story: string, commit: string): Promise<void> {
-  if (await isShared(project)) await pushSubmitted(project, story, commit);
+  if (!(await isShared(project))) return;
+  await pushSubmitted(project, story, commit).catch(async (error: unknown) => {
+    // Git may sign in with a token that a role's environment does not hold.
+    if (!process.env.QUINTET_AGENT || !(await (await import('./relay.ts')).pushByLender(project, story, commit)))
+      throw error;
+  });
 }
 
 /** The same for the clerk's lines, where they submit a commit that it has made. */

@@ -18,9 +18,8 @@ export async function connectProject(project: Project, url: string): Promise<Jet
   return JetStreamLink.open({ url, lease, replicas, name: () => teamName(project) });
 }
 
-async function linkFor(project: Project, url: string): Promise<Link> {
-  const borrows = process.env.QUINTET_AGENT && !hasCredentials();
-  return (borrows && (await (await import('./relay.ts')).borrow(project))) || connectProject(project, url);
+async function borrowedLink(project: Project): Promise<Link | undefined> {
+  return process.env.QUINTET_AGENT && !hasCredentials() ? (await import('./relay.ts')).borrow(project) : undefined;
 }
 
 function tell(text: string): void {
@@ -33,7 +32,8 @@ export async function openNatsStore(
   url: string,
   beforeFirstLine?: NatsOptions['beforeFirstLine'],
 ): Promise<NatsStore> {
-  const link = await linkFor(project, url);
+  const borrowed = await borrowedLink(project);
+  const link = borrowed ?? (await connectProject(project, url));
   let lending: Promise<unknown> | undefined;
   let stopLending = (): void => {};
   const lend = async (): Promise<void> => {
@@ -46,8 +46,7 @@ export async function openNatsStore(
     tell,
     beforeFirstLine,
     onOutlast() {
-      if (hasCredentials())
-        lending ??= lend().catch((error) => tell(`Roles cannot reach the bus: ${messageOf(error)}`));
+      if (!borrowed) lending ??= lend().catch((error) => tell(`Roles cannot reach the bus: ${messageOf(error)}`));
     },
     async onClose() {
       await lending;

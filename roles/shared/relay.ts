@@ -1,16 +1,22 @@
 // A role's environment holds no credentials, yet its `quintet send`, `mcp` and `hook` need the bus. So a long-lived
-// process lends them its link, on loopback: this team's log and keys, and nothing else on the server.
+// process lends them its own, on loopback, for this team's log, its keys and its submitted commits, and nothing else.
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { Link } from '../../bus/log/nats/link.ts';
 import { Fault, messageOf } from '../../bus/protocol/errors.ts';
 import type { Project } from '../../workspace/project.ts';
-import { post, readSeat, writeSeat } from '../claude/seat.ts';
+import { pushSubmitted } from '../../workspace/shared/remote.ts';
+import { post, readSeat, type Seat, writeSeat } from '../claude/seat.ts';
 import { type Route, serve } from '../claude/server.ts';
 
 const POLL_MS = 250;
+const PROBE_MS = 5000;
+const CALL_MS = 15_000;
+const PUSH_MS = 130_000;
 const reply = z.object({ value: z.unknown().optional(), fault: z.string().optional(), error: z.string().optional() });
+type Reply = z.infer<typeof reply>;
 const extent = z.object({ first: z.number(), last: z.number(), stamp: z.string() }).nullable();
 const rows = z.array(z.object({ position: z.number(), text: z.string() }));
 
@@ -34,6 +40,9 @@ export async function lend(project: Project, link: Link): Promise<() => void> {
     renew: route(key, (given) => link.renew(...given)),
     isHeld: route(key, (given) => link.isHeld(...given)),
     release: route(key, (given) => link.release(...given)),
+    push: route(z.tuple([z.string().regex(/^\d+$/), z.string().regex(/^[\da-f]{40,64}$/)]), (given) =>
+      pushSubmitted(project, ...given).then(() => true),
+    ),
   });
   const path = project.runPath('relays', new URL(server.url).port);
   writeSeat(path, { url: server.url });
@@ -43,20 +52,41 @@ export async function lend(project: Project, link: Link): Promise<() => void> {
   };
 }
 
-/** Any lender will do, so a role carries on when one of several stops. */
-async function askAny(folder: string, name: string, given: unknown[]): Promise<string> {
-  for (const file of existsSync(folder) ? readdirSync(folder) : []) {
-    const seat = readSeat(join(folder, file));
-    const answer = seat && (await post(seat, name, JSON.stringify(given)).catch(() => undefined));
-    if (answer) return answer;
-  }
-  throw new Error('no process of the team is running in this clone');
+function lenders(project: Project): Seat[] {
+  const folder = project.path('.run', 'relays');
+  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((file) => readSeat(join(folder, file)) ?? []);
+}
+
+/** Rejects if the lender is gone, or frozen for longer than `limit`. */
+async function request(lender: Seat, name: string, given: unknown[], limit: number): Promise<Reply> {
+  const late = sleep(limit, undefined, { ref: false }).then(() => Promise.reject(new Error('timeout')));
+  return reply.parse(JSON.parse(await Promise.race([post(lender, name, JSON.stringify(given)), late])));
+}
+
+/** Whichever lender answers first. Any will do, so a role carries on when one of several stops. */
+function findLender(project: Project): Promise<Seat | undefined> {
+  const probes = lenders(project).map((lender) => request(lender, 'place', [], PROBE_MS).then(() => lender));
+  return Promise.any(probes).catch(() => undefined);
+}
+
+/** Has a lender push a submitted commit, with the tokens that it holds. False if none could. */
+export async function pushByLender(project: Project, story: string, commit: string): Promise<boolean> {
+  const pushes = lenders(project).map(async (lender) =>
+    z.literal(true).parse((await request(lender, 'push', [story, commit], PUSH_MS)).value),
+  );
+  return Promise.any(pushes).catch(() => false);
 }
 
 /** The link that a running process of this clone lends, if one does. */
 export async function borrow(project: Project): Promise<Link | undefined> {
+  let lender: Seat | undefined;
   async function ask<Value>(name: string, schema: z.ZodType<Value>, ...given: unknown[]): Promise<Value> {
-    const { value, fault, error } = reply.parse(JSON.parse(await askAny(project.path('.run', 'relays'), name, given)));
+    lender ??= await findLender(project);
+    if (!lender) throw new Error('no process of the team answers in this clone');
+    const { value, fault, error } = await request(lender, name, given, CALL_MS).catch((lost: unknown) => {
+      lender = undefined;
+      throw lost;
+    });
     if (fault !== undefined) throw new Fault(fault);
     if (error !== undefined) throw new Error(error);
     return schema.parse(value);

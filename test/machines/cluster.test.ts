@@ -6,9 +6,10 @@ import { leaderOf } from '../../scripts/support/nats.ts';
 import { cableTo, natsCluster } from '../support/cluster.ts';
 import { note } from '../support/logs.ts';
 import { clonesOf, logOf, withNats } from '../support/nats.ts';
-import { packageRoot, scratchDir, until } from '../support/repo.ts';
+import { command } from '../support/players.ts';
+import { scratchDir, until } from '../support/repo.ts';
 
-const player = { command: [process.execPath, join(packageRoot, 'test/support/player.mjs')] };
+const player = { command };
 const roles = { 'senior-developer': player, 'pair-programmer': player, tester: player };
 const item = (id, more) => ({
   id,

@@ -1,12 +1,13 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { nkeys } from '@nats-io/transport-node';
 import { execa } from 'execa';
 import { expect } from 'vitest';
 import { bash, claudeRepo } from '../support/claude.ts';
-import { logOf, natsServer, withNats } from '../support/nats.ts';
+import { clonesOf, logOf, natsServer, withNats } from '../support/nats.ts';
 import { needs } from '../support/needs.ts';
-import { playedRepo } from '../support/players.ts';
-import { scratchDir, teamRepo, writeFiles } from '../support/repo.ts';
+import { command, playedRepo } from '../support/players.ts';
+import { scratchDir, teamRepo, until, writeFiles } from '../support/repo.ts';
 import { createStory } from '../support/story.ts';
 
 const TOKEN = 'a-token-for-the-bus';
@@ -58,6 +59,17 @@ withNats('Claude Code’s tools and hooks reach such a bus, and its shell has no
   expect((await person.story()).stage).toBe('pr-open');
   const told = JSON.stringify(model.requests);
   expect([told.includes('QUINTET_AGENT='), told.includes(TOKEN)]).toEqual([true, false]);
+});
+
+withNats('a role’s commit is pushed where git needs a token that the role does not hold', async () => {
+  const { url } = await natsServer();
+  const { remote, clones } = clonesOf(['worker'], { bus: { url }, roles: { 'senior-developer': { command } } });
+  writeFileSync(remote.path('hooks/pre-receive'), '#!/bin/sh\ntest -n "$GH_TOKEN"\n', { mode: 0o755 });
+  const person = clones[0].at(clones[0].root, { GH_TOKEN: TOKEN });
+  await createStory(person, { lane: 'tiny' });
+  person.start(['worker', 'senior-developer']);
+  await until(async () => (await person.story()).stage === 'code-review');
+  expect(remote.git('for-each-ref', 'refs/quintet/submitted/001')).not.toBe('');
 });
 
 withNats('a user and a password need only the permissions that the manual lists', async () => {
