@@ -6,6 +6,7 @@ import { BadInput, Fault } from '../bus/protocol/errors.ts';
 import { evolve } from '../bus/protocol/evolve.ts';
 import { initialState, openStories, type State } from '../bus/protocol/state.ts';
 import { counted } from '../bus/views/text.ts';
+import { marksOf } from '../roles/presence.ts';
 import { copyMarker, type StoreKind } from '../roles/shared/half-copied.ts';
 import { openNatsStore } from '../roles/shared/open.ts';
 import { baseBranch } from '../workspace/base.ts';
@@ -44,11 +45,10 @@ async function carryCommits(call: Call, project: Project, state: State, to: Stor
   }
 }
 
-async function warnOfRest(call: Call, source: Store, { agents, clerk }: State): Promise<void> {
+async function warnOfRest(call: Call, source: Store, state: State): Promise<void> {
   const { count } = source.damage();
   if (count > 0) call.warn(`${counted(count, 'damaged line')} stayed behind.`);
-  const marks = [...Object.values(agents), clerk].flatMap((holder) => holder?.mark ?? []);
-  if ((await Promise.all(marks.map((mark) => source.presence.isAlive(mark)))).includes(true))
+  if ((await Promise.all(marksOf(state).map((mark) => source.presence.isAlive(mark)))).includes(true))
     call.warn('The team is still running on the old store. Before you switch, run `quintet down` and copy again.');
 }
 

@@ -4,10 +4,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { processPresence } from '../bus/log/processes.ts';
 import { messageOf } from '../bus/protocol/errors.ts';
 import type { PresenceMark } from '../bus/protocol/records.ts';
-import type { State } from '../bus/protocol/state.ts';
 import { counted } from '../bus/views/text.ts';
 import { endLeftovers, launchMark, signalProcess } from '../roles/claude/leftovers.ts';
-import { freeDeadAgents } from '../roles/presence.ts';
+import { freeDeadAgents, marksOf } from '../roles/presence.ts';
 import type { Team } from '../roles/team.ts';
 import { Project } from '../workspace/project.ts';
 import type { Call } from './call.ts';
@@ -30,10 +29,6 @@ async function stopProcesses(marks: () => Promise<PresenceMark[]>): Promise<numb
     }
   }
   return told.size;
-}
-
-function marksOf({ agents, clerk }: State): PresenceMark[] {
-  return [...Object.values(agents), clerk].flatMap((holder) => holder?.mark ?? []);
 }
 
 async function stopTeam(team: Team): Promise<string | undefined> {

@@ -1,4 +1,11 @@
+import type { PresenceMark } from '../bus/protocol/records.ts';
+import type { State } from '../bus/protocol/state.ts';
 import type { Team } from './team.ts';
+
+/** The processes of the agents and the clerk. */
+export function marksOf({ agents, clerk }: State): PresenceMark[] {
+  return [...Object.values(agents), clerk].flatMap((holder) => holder?.mark ?? []);
+}
 
 /** Records the departure of each agent whose process is gone, which frees its duty. */
 export async function freeDeadAgents({ bus }: Team): Promise<void> {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { Link } from '../../bus/log/nats/link.ts';
-import { Fault, messageOf } from '../../bus/protocol/errors.ts';
+import { codeOf, Fault, messageOf } from '../../bus/protocol/errors.ts';
 import type { Project } from '../../workspace/project.ts';
 import { pushSubmitted } from '../../workspace/shared/remote.ts';
 import { post, readSeat, type Seat, writeSeat } from '../claude/seat.ts';
@@ -28,6 +28,10 @@ function route<Given>(schema: z.ZodType<Given>, call: (given: Given) => Promise<
     );
 }
 
+function addressFile(project: Project, { url }: Seat): string {
+  return project.runPath('relays', new URL(url).port);
+}
+
 /** Lends `link` to the roles of this clone. Resolves to the function that stops that. */
 export async function lend(project: Project, link: Link): Promise<() => void> {
   const [nothing, key] = [z.tuple([]), z.tuple([z.string().regex(/^\w+$/)])];
@@ -44,8 +48,9 @@ export async function lend(project: Project, link: Link): Promise<() => void> {
       pushSubmitted(project, ...given).then(() => true),
     ),
   });
-  const path = project.runPath('relays', new URL(server.url).port);
+  const path = addressFile(project, server);
   writeSeat(path, { url: server.url });
+  await forgetDeadLenders(project);
   return () => {
     rmSync(path, { force: true });
     server.close();
@@ -61,6 +66,14 @@ function lenders(project: Project): Seat[] {
 async function request(lender: Seat, name: string, given: unknown[], limit: number): Promise<Reply> {
   const late = sleep(limit, undefined, { ref: false }).then(() => Promise.reject(new Error('timeout')));
   return reply.parse(JSON.parse(await Promise.race([post(lender, name, JSON.stringify(given)), late])));
+}
+
+/** A process that was killed leaves its address behind. */
+async function forgetDeadLenders(project: Project): Promise<void> {
+  for (const lender of lenders(project)) {
+    const failure = await request(lender, 'place', [], POLL_MS).catch(codeOf);
+    if (failure === 'ECONNREFUSED') rmSync(addressFile(project, lender), { force: true });
+  }
 }
 
 /** Whichever lender answers first. Any will do, so a role carries on when one of several stops. */

@@ -60,7 +60,7 @@ withNats(
     const { agent } = await reach('a claim', (state) => state.stories['001'].duty.claim);
     process.kill(frozen.pid, 'SIGSTOP');
     try {
-      start(spare, ['worker']);
+      start(spare, ['worker', '--roles-only']);
       await reach('another developer to submit', (state) => state.stories['001']?.submitted || state.finished['001']);
     } finally {
       process.kill(frozen.pid, 'SIGCONT');
@@ -70,6 +70,7 @@ withNats(
     start(builder, ['worker', 'senior-developer', 'tester', '--roles-only']);
 
     await reach('the clerk to be landing a story', () => existsSync(waiting));
+    start(spare, ['clerk']);
     cable.cut();
     await reach('another clerk', (state) => state.clerk && state.clerk.mark.pid !== clerk.pid);
     writeFileSync(go, '');
