@@ -7,7 +7,7 @@ import { linked, rest } from './waiting.ts';
 const COURTESY_MS = 2000;
 
 /** Whether the duty that an agent would claim is on a story known to another developer, who is running and free. */
-function isAnothers(state: State, agent: string): boolean {
+export function isAnothers(state: State, agent: string): boolean {
   const [duty] = agent.startsWith('senior-developer-') ? dutiesFor(state, agent) : [];
   const knower = lookUp(state.agents, duty && !duty.claim ? storyOf(state, duty)?.developer : undefined);
   return knower?.mark !== undefined && knower.id !== agent && !claimOf(state, knower.id);

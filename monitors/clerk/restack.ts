@@ -1,5 +1,6 @@
 import type { Payload } from '../../bus/protocol/catalogue.ts';
 import { Fault } from '../../bus/protocol/errors.ts';
+import type { CheckResult } from '../../bus/protocol/records.ts';
 import { isSubmitted, restackOf } from '../../bus/protocol/stacks.ts';
 import { openStories, waivedChecks } from '../../bus/protocol/state.ts';
 import type { Story } from '../../bus/protocol/story.ts';
@@ -31,31 +32,34 @@ async function moveWork(
   return 'reason' in result ? result : ((await moveBranch(project, story.branch, tip, result.commit)) ?? {});
 }
 
-/** Moves the submitted commit and checks it. Commits after it stay after it, and so stay unapproved. */
-async function moveSubmission(
+/** A set-up that fails on the moved commit is the developer's to mend, as a red check is. */
+async function recheck(
   { team: { project, bus }, signal }: Desk,
   story: Story,
-  from: string,
-  onto: string,
-): Promise<Moved | Obstacle> {
+  commit: string,
+  fork: string,
+): Promise<CheckResult[] | Obstacle> {
+  if (project.config.checks.length === 0)
+    throw new Fault(`No checks are configured. Set "checks" in ${project.configPath}.`);
+  try {
+    return await checkCommit(project, { agent: 'clerk', signal, story, commit, fork, waived: waivedChecks(bus.state) });
+  } catch (error) {
+    if (signal.aborted || !(error instanceof Fault)) throw error;
+    return { reason: `it could not be checked there (${error.message})` };
+  }
+}
+
+/** Moves the submitted commit and checks it. Commits after it stay after it, and so stay unapproved. */
+async function moveSubmission(desk: Desk, story: Story, from: string, onto: string): Promise<Moved | Obstacle> {
+  const { project } = desk.team;
   if (!story.submitted) return {};
   const { commit: was, fork } = story.submitted;
   const result = await replay(project, story, { from, commit: was, onto });
   if ('reason' in result) return result;
   const { commit } = result;
   if (commit === onto) return { reason: 'now holds all that this story changes' };
-  const checks =
-    commit === was
-      ? story.submitted.checks
-      : await checkCommit(project, {
-          agent: 'clerk',
-          signal,
-          story,
-          commit,
-          fork: onto,
-          waived: waivedChecks(bus.state),
-        });
-  if (checks.length === 0) throw new Fault(`No checks are configured. Set "checks" in ${project.configPath}.`);
+  const checks = commit === was ? story.submitted.checks : await recheck(desk, story, commit, onto);
+  if ('reason' in checks) return checks;
   const tip = await commitOf(project.root, `refs/heads/${story.branch}`);
   if (tip !== undefined && (await isAncestor(project.root, was, tip))) {
     const rest = await replay(project, story, { from: was, commit: tip, onto: commit });

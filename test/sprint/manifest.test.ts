@@ -91,7 +91,9 @@ test('it warns of large stories, a large sprint, and parallel stories whose scop
   });
   expect(faults).toEqual([]);
   expect(warnings).toEqual(
-    [/"a" has 5 points/, /36 points/, /"a" and "b" can run in parallel/].map((pattern) => expect.stringMatching(pattern)),
+    [/"a" has 5 points/, /36 points/, /"a" and "b" can run in parallel/].map((pattern) =>
+      expect.stringMatching(pattern),
+    ),
   );
 });
 

@@ -4,6 +4,8 @@ import { isOver } from '../../bus/protocol/sprint.ts';
 import { restackOf } from '../../bus/protocol/stacks.ts';
 import { sprintView } from '../../bus/views/sprint.ts';
 import { sprintAlert } from '../../bus/views/sprint-alert.ts';
+import { isAnothers } from '../../monitors/courtesy.ts';
+import { isShortHanded } from '../../monitors/scaling.ts';
 import { item, sprintWorld, startSprint } from '../support/sprint.ts';
 import { developer, GREEN, manager, reviewer, World } from '../support/world.ts';
 
@@ -168,4 +170,26 @@ test('what lands on an integration branch reaches the base, and stories outside 
   expect(world.state.stories['003'].duty.owedBy).toBe('human');
   expect(waits(world, '002')).toBe('story 001 to reach the base from sprint/s');
   expect(world.advance('merged', '003').stage('002')).toBe('planning');
+});
+
+const join = (world, agent) =>
+  world.send(agent, 'agent-joined', { mark: { pid: 1, started: '', host: '' }, runner: 'command', version: '' });
+
+test('a story is left to the developer who knows it only while that one has a process and is free', () => {
+  const world = sprintWorld([item('a')]).advance('building');
+  const leavesIt = () => isAnothers(world.state, 'senior-developer-b');
+  expect(leavesIt()).toBe(false);
+  join(world, developer);
+  expect(leavesIt()).toBe(true);
+  world.create({ priority: 1 });
+  world.claim(developer);
+  expect(leavesIt()).toBe(false);
+});
+
+test('a role grows while sprint work is due, up to the limit', () => {
+  const world = sprintWorld([item('a'), item('b'), item('c')]);
+  const short = (role, ...own) => isShortHanded(world.state, role, own);
+  expect([short('senior-developer', developer), short('tester', 'tester-a')]).toEqual([true, false]);
+  join(world, 'senior-developer-b');
+  expect(short('senior-developer', developer)).toBe(false);
 });
