@@ -5,6 +5,7 @@ import { type Hold, ownHold } from './holds.ts';
 import { noticesFor } from './notices.ts';
 import { retroHold } from './retro.ts';
 import { ranked, remainingPath, slotHold } from './slots.ts';
+import { isTooEarly } from './stacks.ts';
 import type { Duty, State } from './state.ts';
 import type { Stage, Story } from './story.ts';
 
@@ -64,7 +65,11 @@ export function dutiesFor(state: State, who: string): Duty[] {
       -duty.seq,
     ];
   };
-  const due = (duty: Duty): boolean => duty.owedBy === seat && (!duty.claim || duty === held) && !holdOn(state, duty);
+  const due = (duty: Duty): boolean =>
+    duty.owedBy === seat &&
+    (!duty.claim || duty === held) &&
+    !isTooEarly(state, storyOf(state, duty)) &&
+    !holdOn(state, duty);
   return ranked(allDuties(state).filter(due), rank);
 }
 

@@ -4,7 +4,7 @@ import { remainingPaths } from './graph.ts';
 import { type Hold, ownHold } from './holds.ts';
 import { type Line, timeOf } from './line.ts';
 import { isShippable, openIn, runningSprints, type Sprint, sprintOf } from './sprint.ts';
-import { stackParent } from './stacks.ts';
+import { isTooEarly, stackParent } from './stacks.ts';
 import { lookUp, type State } from './state.ts';
 import { type Story, verifiedCommit } from './story.ts';
 
@@ -30,11 +30,12 @@ function lineupOf(state: State, sprint: Sprint): Lineup {
   if (known) return known;
   const open = openIn(state, sprint);
   const paths = remainingPaths(open);
-  const couldStart = (story: Story): boolean =>
-    story.dependsOn.every((id) => !state.stories[id]) || stackParent(state, story) !== undefined;
   const ready = open.filter(
     (story) =>
-      !sprint.inHand.includes(story.id) && isRole(story.duty.owedBy) && couldStart(story) && !ownHold(state, story),
+      !sprint.inHand.includes(story.id) &&
+      isRole(story.duty.owedBy) &&
+      !isTooEarly(state, story) &&
+      !ownHold(state, story),
   );
   const next = ranked(ready, ({ id, priority, startedAt }) => [
     priority,

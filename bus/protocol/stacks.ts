@@ -29,6 +29,11 @@ export function stackParent(state: State, story: Story): Story | undefined {
   );
 }
 
+/** Whether it must wait for an open parent. Asking this first spares a walk up the graph to word the reason. */
+export function isTooEarly(state: State, story: Story | undefined): boolean {
+  return story?.dependsOn.some((id) => state.stories[id]) === true && !stackParent(state, story);
+}
+
 /**
  * The move that a stacked story is due: from its footing `onto` its parent's new verified commit, or, with no `onto`,
  * to the branch that it merges into. It waits while someone is working on the story.

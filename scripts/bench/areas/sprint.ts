@@ -1,4 +1,4 @@
-import { type Area, count, median, times } from '../harness.ts';
+import { type Area, count, median, ms, times } from '../harness.ts';
 import { graphOf, lowerBound, SHAPE_NAMES, wholeStoryBound } from '../sprint/graphs.ts';
 import { runSprint } from '../sprint/real.ts';
 import { DUTIES_IN_A_STORY } from '../sprint/roles.ts';
@@ -33,13 +33,15 @@ export const measure: Area = async (bench) => {
   }
   for (const shape of quick ? ['random'] : SHAPE_NAMES) {
     const graph = graphOf(shape, 10, 1);
-    const { ms, turns } = await runSprint(bench, graph, REAL_WORKERS, DUTY_MS);
-    const ratio = ms / (lowerBound(graph, REAL_WORKERS) * DUTIES_IN_A_STORY * DUTY_MS);
+    const { ms: length, turns } = await runSprint(bench, graph, REAL_WORKERS, DUTY_MS);
+    const [bound, ideal] = [lowerBound(graph, REAL_WORKERS), simulate(graph, REAL_WORKERS)];
+    const ratio = length / (bound * DUTIES_IN_A_STORY * DUTY_MS);
+    const overhead = length / (ideal * DUTIES_IN_A_STORY) - DUTY_MS;
     const extra = turns - graph.length * DUTIES_IN_A_STORY;
     bench.report({
       what: `${shape} of 10, ${REAL_WORKERS} workers, real processes and git, ${DUTY_MS / 1000} s a duty`,
-      measured: times(ratio),
-      comparedWith: `${times(simulate(graph, REAL_WORKERS) / lowerBound(graph, REAL_WORKERS))} simulated`,
+      measured: `${times(ratio)}, or ${ms(overhead)} more a duty`,
+      comparedWith: `${times(ideal / bound)} simulated`,
       ...judged(ratio),
     });
     bench.report({
