@@ -6,10 +6,10 @@ import { lookUp, openStories } from '../../bus/protocol/state.ts';
 import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
 import { targetOf } from '../../roles/lineage.ts';
 import { describePull } from '../../roles/pull-template.ts';
-import { catchUp } from '../../roles/shared/commits.ts';
+import { bringCommit, catchUp } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
 import { fastForward, writePullPage } from '../../workspace/forge/local.ts';
-import { commitOf, isAncestor } from '../../workspace/git.ts';
+import { isAncestor } from '../../workspace/git.ts';
 import { alone } from '../../workspace/lock.ts';
 import { isShared, remoteTip } from '../../workspace/shared/remote.ts';
 import { tidy } from '../../workspace/worktrees.ts';
@@ -22,7 +22,7 @@ const ROUND_MS = 1000;
 /** Has a story's commit and its local pull request here, for the person to read. */
 async function mirror(team: Team, story: Story, commit: string): Promise<void> {
   const { project } = team;
-  if (!(await commitOf(project.root, commit))) await catchUp(team, story);
+  await bringCommit(team, story, commit);
   if (project.config.forge === 'local' && story.pull?.commit === commit)
     writePullPage(project, { story, commit, into: await targetOf(team, story) }, describePull(project, story));
 }

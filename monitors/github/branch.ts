@@ -43,9 +43,11 @@ export async function pushNews({ team: { project } }: Desk, story: Story, tip: s
     tip,
     `^${story.pull?.commit}`,
   );
-  const next = (await takeIn(project, story, tip))
-    ? 'It is in your worktree. Keep it, see that the story still holds, and send story-done.'
-    : `Run \`git merge ${short(tip)}\`, and keep their work. Nothing is pushed until your branch contains it.`;
+  // On a shared bus, the developer's worktree may be on another machine.
+  const next =
+    !project.config.bus.url && (await takeIn(project, story, tip))
+      ? 'It is in your worktree. Keep it, see that the story still holds, and send story-done.'
+      : `Run \`git merge ${short(tip)}\`, and keep their work. Nothing is pushed until your branch contains it.`;
   const again = story.github?.seen.includes(`push:${tip}`) ? `:${story.duty.seq}` : '';
   const text = `Someone pushed ${short(tip)} to the pull request's branch:\n${fenced(clip(log, 3000))}\n${next}`;
   return { key: `push:${tip}${again}`, kind: 'push', text };

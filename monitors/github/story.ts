@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isClerkStep, type News, UNREPORTED } from '../../bus/protocol/github.ts';
 import type { Story } from '../../bus/protocol/story.ts';
+import { bringCommit } from '../../roles/shared/commits.ts';
 import { type Job, jobsOn } from '../../workspace/forge/github/ci.ts';
 import { ifRejected } from '../../workspace/forge/github/failures.ts';
 import { isMerged, Pull } from '../../workspace/forge/github/shapes.ts';
@@ -113,6 +114,7 @@ export async function lookAt(
 ): Promise<Sequel | undefined> {
   const { github: tracking, pull: pushed, duty } = story;
   if (!tracking || !pushed) return undefined;
+  await bringCommit(poll.team, story, pushed.commit);
   const pull = await poll.github.get(`/pulls/${pushed.number}`, Pull);
   const look = { ...poll, story, tracking, commit: pushed.commit, pull };
   const closed = pull.state === 'closed';

@@ -3,14 +3,23 @@ import type { Draft } from '../../bus/protocol/catalogue.ts';
 import { integrationOf } from '../../bus/protocol/sprint.ts';
 import type { Story } from '../../bus/protocol/story.ts';
 import { baseBranch } from '../../workspace/base.ts';
+import { commitOf } from '../../workspace/git.ts';
 import { fetchShared, isShared, pushSubmitted } from '../../workspace/shared/remote.ts';
 import type { Team } from '../team.ts';
 
 /** Fetches what was submitted and merged on other machines. Call it before git is asked about a story. */
 export async function catchUp({ project, bus }: Team, story?: Story): Promise<void> {
   if (!(await isShared(project))) return;
-  const integration = story && integrationOf(bus.state, story);
-  await fetchShared(project, [await baseBranch(project), ...(integration ? [integration] : [])]);
+  const branches = [await baseBranch(project), story && integrationOf(bus.state, story), story?.pull?.head];
+  await fetchShared(
+    project,
+    branches.flatMap((branch) => branch ?? []),
+  );
+}
+
+/** The same, only if this commit of the story is not here yet. */
+export async function bringCommit(team: Team, story: Story, commit: string): Promise<void> {
+  if (team.project.config.bus.url && !(await commitOf(team.project.root, commit))) await catchUp(team, story);
 }
 
 /** Call it before the line that submits the commit, so that no machine reads of a commit that it cannot have. */

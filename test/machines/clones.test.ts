@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect } from 'vitest';
 import { freePort } from '../../scripts/support/nats.ts';
+import { cloneOf, configureFor, githubRepo } from '../support/github/repo.ts';
 import { clonesOf, logOf, natsServer, withNats } from '../support/nats.ts';
 import { BUS, gitRepo, teamRepo, until } from '../support/repo.ts';
 import { answer, build, claim, createStory, DEVELOPER, REVIEWER, STORY, storyAt } from '../support/story.ts';
@@ -112,6 +113,28 @@ withNats('a stacked story is restacked by a clerk that never had its branch, and
   const { worktree } = await claim(worker, DEVELOPER, 'build');
   expect(worker.at(worktree).git('rev-parse', 'HEAD')).toBe(commit);
   expect(worker.git('branch', '--list', '*-kept-*')).toBe('');
+});
+
+withNats('on GitHub, a person’s push reaches a developer who is not on the clerk’s machine', async () => {
+  const config = { bus: { url: (await natsServer()).url } };
+  const { repo: laptop, hub, push } = await githubRepo({ config });
+  const worker = configureFor(cloneOf(laptop, 'worker'), config);
+  await createStory(laptop, tiny);
+  const { commit } = (await build(worker)).payload;
+  await answer(worker, REVIEWER, 'review-code', 'code-approved');
+  await laptop.quintet('clerk', '--once');
+  expect(hub.tip(hub.pull().head)).toBe(commit);
+  const theirs = push(hub.pull().head, { 'theirs.txt': 'By hand' });
+  await laptop.quintet('clerk', '--once');
+
+  const { worktree, brief } = await claim(worker, DEVELOPER, 'build');
+  worker.at(worktree).git('merge', /`git merge (\w+)`/.exec(brief)[1]);
+  expect((await worker.send(DEVELOPER, 'story-done', { summary: 'Kept it.' })).payload.commit).toBe(theirs);
+  await answer(worker, REVIEWER, 'review-code', 'code-approved');
+  await laptop.quintet('clerk', '--once');
+  expect(await laptop.quintet('merge', '001')).toContain('Merged story 001');
+  await worker.quintet('clerk', '--once');
+  expect([existsSync(worktree), worker.git('branch', '--list', 'quintet/*')]).toEqual([false, '']);
 });
 
 withNats('clones that start at once find one stream, and a twin repository gets its own', async () => {
