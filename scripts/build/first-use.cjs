@@ -17,6 +17,19 @@ function isBuilding() {
   }
 }
 
+/**
+ * Claude Code runs a local marketplace's plugin in place, but installs its dependencies beside a cached copy.
+ * Borrowing those spares a second install. Returns the function that gives them back.
+ */
+function borrowDependencies() {
+  const { version } = require('../../package.json');
+  const own = join(root, 'node_modules');
+  const cached = join(process.env.CLAUDE_PLUGIN_DATA ?? root, '../../cache/quintet/quintet', version, 'node_modules');
+  if (fs.existsSync(own) || !fs.existsSync(cached)) return () => {};
+  fs.symlinkSync(cached, own, 'junction');
+  return () => fs.rmSync(own, { force: true });
+}
+
 /** The build is detached, because Claude Code ends a server that is slow to start, and the install should still finish. */
 function startBuild() {
   fs.mkdirSync(dirname(lock), { recursive: true });
@@ -27,11 +40,15 @@ function startBuild() {
   } catch {
     return;
   }
+  const giveBack = borrowDependencies();
   const output = fs.openSync(log, 'w');
   const options = { detached: true, windowsHide: true, stdio: ['ignore', output, output] };
   const build = spawn(process.execPath, [join(root, 'scripts', 'build.mjs')], options);
   fs.writeFileSync(lock, String(build.pid));
-  build.on('exit', () => fs.rmSync(lock, { force: true }));
+  build.on('exit', () => {
+    giveBack();
+    fs.rmSync(lock, { force: true });
+  });
 }
 
 module.exports = async function buildThenRun(cli) {
