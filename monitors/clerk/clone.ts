@@ -8,7 +8,6 @@ import { targetOf } from '../../roles/lineage.ts';
 import { describePull } from '../../roles/pull-template.ts';
 import { bringCommit, catchUp } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
-import { fastForward, writePullPage } from '../../workspace/forge/local.ts';
 import { isAncestor } from '../../workspace/git.ts';
 import { alone } from '../../workspace/lock.ts';
 import { isShared, remoteTip } from '../../workspace/shared/remote.ts';
@@ -23,8 +22,9 @@ const ROUND_MS = 1000;
 async function mirror(team: Team, story: Story, commit: string): Promise<void> {
   const { project } = team;
   await bringCommit(team, story, commit);
-  if (project.config.forge === 'local' && story.pull?.commit === commit)
-    writePullPage(project, { story, commit, into: await targetOf(team, story) }, describePull(project, story));
+  if (project.config.forge !== 'local' || story.pull?.commit !== commit) return;
+  const { writePullPage } = await import('../../workspace/forge/local.ts');
+  writePullPage(project, { story, commit, into: await targetOf(team, story) }, describePull(project, story));
 }
 
 /** The stories that the clerk has tidied away, and that still have a worktree here. */
@@ -91,6 +91,7 @@ export async function bringMergeHere(team: Team, into: string, signal: AbortSign
   if (!(await isShared(project))) return undefined;
   await housekeeper(team, signal)();
   if (project.config.forge !== 'local') return undefined;
+  const { fastForward } = await import('../../workspace/forge/local.ts');
   const tip = await remoteTip(project, into).catch(() => undefined);
   if (tip && ((await isAncestor(project.root, tip, `refs/heads/${into}`)) || !(await fastForward(project, into, tip))))
     return undefined;
