@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { messageFor } from '../bus/protocol/catalogue.ts';
 import type { Line } from '../bus/protocol/line.ts';
 import { describeUsage, totalUsage } from '../bus/views/cost.ts';
@@ -5,6 +6,7 @@ import { gist } from '../bus/views/describe.ts';
 import { needsYou } from '../bus/views/needs.ts';
 import { isNews } from '../bus/views/rows.ts';
 import type { Team } from '../roles/team.ts';
+import { slowCommands } from '../workspace/logged.ts';
 import type { Call } from './call.ts';
 import { printLines } from './lines.ts';
 
@@ -17,8 +19,15 @@ export function showProgress(call: Call, { bus }: Team): () => void {
     else if (line.type === 'note' && line.to === 'human') call.print(`\n${gist(line)}\n`);
     else if (messageFor(line.type) && isNews(line)) printLines(call, [line]);
   };
+  const waiting = (command: string, log: string): void =>
+    call.print(`  Running \`${command}\`; its output goes to ${relative(call.cwd, log)}`);
+  slowCommands.on('slow', waiting);
   // The crew follows the same bus, and it is the crew that stops and reports when that fails.
-  return bus.follow({ lines: (fresh) => fresh.forEach(show), failed: () => {} });
+  const unfollow = bus.follow({ lines: (fresh) => fresh.forEach(show), failed: () => {} });
+  return () => {
+    unfollow();
+    slowCommands.off('slow', waiting);
+  };
 }
 
 /** Returns the function that says what the team has spent from now on, and how the cache did. */

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { appendFileSync, closeSync, openSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { formatDuration } from '../bus/protocol/duration.ts';
@@ -8,6 +9,10 @@ import { redact, secretsOf } from './secrets.ts';
 
 const TAIL_CHARACTERS = 4000;
 const MAX_LOG_CHARACTERS = 100_000_000;
+const SLOW_MS = 5000;
+
+/** Tells live progress of a check or set-up command that keeps the person waiting. */
+export const slowCommands = new EventEmitter<{ slow: [command: string, log: string] }>();
 
 export interface LoggedOptions {
   cwd: string;
@@ -50,6 +55,7 @@ export async function runLogged(
     tail = (tail + text).slice(-TAIL_CHARACTERS * 2);
     if (written <= MAX_LOG_CHARACTERS) appendFileSync(fd, text);
   };
+  const slow = setTimeout(() => typeof command === 'string' && slowCommands.emit('slow', command, log), SLOW_MS);
   try {
     const group = startGroup(command, { cwd, env, input, signal, timeout });
     group.all.setEncoding('utf8').on('data', (chunk: string) => {
@@ -67,6 +73,7 @@ export async function runLogged(
     const shown = stripVTControlCharacters(tail).slice(-TAIL_CHARACTERS).trim();
     return { ok, timedOut, ms, log, tail: ok ? shown : `${shown}\n[${ending}]`.trim() };
   } finally {
+    clearTimeout(slow);
     closeSync(fd);
   }
 }

@@ -14,7 +14,7 @@ export const TITLES: Record<Seat, string> = {
   slacker: 'Slacker',
   human: 'person',
   clerk: 'clerk',
-  github: 'GitHub',
+  github: 'GitHub poller',
 };
 
 const AGENT_ID = new RegExp(`^(${ROLES.join('|')})-[A-Za-z0-9][\\w.-]{0,63}$`);
