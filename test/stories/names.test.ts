@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { ROLES } from '../../bus/protocol/address.ts';
-import { COMMANDS } from '../../commands/table.ts';
 import { listTools } from '../../roles/mcp/tools.ts';
 import { configSchema } from '../../workspace/config.ts';
 import { itemSchema, termsSchema } from '../../workspace/sprints/schema.ts';
+import { isCommand } from '../support/commands.ts';
 import { packageRoot } from '../support/repo.ts';
 
 const markdownIn = (folder) =>
@@ -32,17 +32,6 @@ const MANIFEST_KEYS = [itemSchema(), termsSchema()].flatMap(({ shape }) => Objec
 const PROGRAMS = ['node'];
 const toolNames = (role) => listTools(role).flatMap(({ name, inputSchema }) => [name, ...namesIn(inputSchema)]);
 
-function isCommand(words) {
-  return COMMANDS.some(({ usage, options = {} }) => {
-    const name = usage.replace(/ [<[].*/, '').split(' ');
-    const flags = Object.keys(options).map((option) => option.split(' ')[0]);
-    return (
-      name.every((part, at) => words[at] === part) &&
-      words.every((word) => !word.startsWith('--') || flags.includes(word))
-    );
-  });
-}
-
 function isSlashCommand([typed, ...rest]) {
   const name = typed.replace(/^\/(quintet:)?/, '');
   if (existsSync(join(packageRoot, 'skills', name, 'SKILL.md'))) return true;
@@ -56,12 +45,7 @@ function unknownIn(text, roles) {
     .map(([, span]) => span)
     .filter((span) => {
       const words = span.split(' ');
-      if (words[0] === 'quintet')
-        return (
-          words.length > 1 &&
-          !isCommand(words.slice(1)) &&
-          !COMMANDS.some(({ usage }) => usage.startsWith(`${words.slice(1).join(' ')} `))
-        );
+      if (words[0] === 'quintet') return !isCommand(words.slice(1));
       if (/^\/[a-z]/.test(span)) return !isSlashCommand(words);
       return /^[a-z][\w.-]*$/.test(span) && !/\.(md|json)$/.test(span) && !known.includes(span);
     });
