@@ -97,6 +97,20 @@ test.each(['planning', 'building'])('overturning what was asked in %s sends the 
   world.refuses(/not ready to merge/, 'human', 'merge-approved', {}, { story: '001' });
 });
 
+test('overturning voids a test pass that could be carried over, and a plan that waits for approval', () => {
+  const story = { story: '001' };
+  const tested = decidedAt('building').advance('pr-open');
+  const { commit } = tested.send('human', 'merge-approved', {}, story).payload;
+  tested.send('clerk', 'landing-failed', { commit, reason: 'A conflict' }, story);
+  tested.send('human', 'decision-overturned', { question: 'q1', text: 'Tabs' });
+  tested.advance('code-review').claim(reviewer);
+  tested.refuses(/can skip/, reviewer, 'code-approved', { skip_test: true });
+  const planned = decidedAt('planning');
+  planned.policy.approvePlans = true;
+  planned.advance('building').send('human', 'decision-overturned', { question: 'q1', text: 'Tabs' });
+  expect([planned.state.questions, planned.claim(developer)]).toEqual([[], 'plan']);
+});
+
 test('overturning for a story that has merged since files a follow-up; for a cancelled one, the Manager is told', () => {
   const merged = decidedAt('building').advance('merged');
   expect(merged.send('human', 'decision-overturned', { question: 'q1', text: 'Tabs' }).story).toBe('002');

@@ -128,10 +128,13 @@ export const decisionMessages = {
       if (!decided) return;
       const story = lookUp(state.stories, decided.story);
       if (story) {
+        const next = decided.planning || isPlanning(story) ? firstDuty(story.lane) : 'build';
+        const moot = ['dispute', 'unverifiable', ...(next === 'plan' ? ['plan'] : [])];
+        delete story.lastTest;
         voidVerdicts(story);
-        dropQuestions(state, story.id, line, ({ kind }) => kind === 'dispute' || kind === 'unverifiable');
+        dropQuestions(state, story.id, line, ({ kind }) => moot.includes(kind));
         story.feedback.push({ from: line.from, text: overturning(decided, word) });
-        advance(state, story, decided.planning || isPlanning(story) ? firstDuty(story.lane) : 'build', line);
+        advance(state, story, next, line);
       } else if (names && line.story) addStory(state, { id: line.story, ...names }, followUp(decided, word), line);
       else notify(state, 'manager', line);
     },
