@@ -1,7 +1,7 @@
 import { payloadOf } from '../bus/protocol/catalogue.ts';
 import { Fault, refuse } from '../bus/protocol/errors.ts';
 import { isClerkStep, UNREPORTED } from '../bus/protocol/github.ts';
-import { nextStep } from '../bus/protocol/schedule.ts';
+import { nextStep, storyHold } from '../bus/protocol/schedule.ts';
 import { findStory, lookUp, type State } from '../bus/protocol/state.ts';
 import { gist, parkingOf } from '../bus/views/describe.ts';
 import { paragraphs, short } from '../bus/views/text.ts';
@@ -13,6 +13,7 @@ import { keepFiles } from './clerk/files.ts';
 import { handlePulls, tidyUp } from './clerk/pulls.ts';
 import { restackChildren } from './clerk/restack.ts';
 import { watchSprints } from './clerk/sprints.ts';
+import { takeInEdit } from './clerk/story-file.ts';
 import { POLL, watchGitHub } from './github/watch.ts';
 import { linked, rest } from './waiting.ts';
 
@@ -29,7 +30,7 @@ function blockerSinceConsent(state: State, id: string): string | undefined {
 }
 
 function troubleOf(state: State, id: string): string | undefined {
-  return state.troubles.find(({ key, story }) => story === id || key === POLL)?.text;
+  return state.troubles.find(({ key, story }) => (story === id && !key.startsWith('edit:')) || key === POLL)?.text;
 }
 
 /** Returns once the story is merged and tidied, or cannot be for now. True if a running clerk carries on with it. */
@@ -41,7 +42,7 @@ async function seeThrough(team: Team, id: string, signal: AbortSignal): Promise<
     // The `afterMerge` checks come before the tidying, and a running clerk needs nobody to wait for them.
     if (!('duty' in story))
       return team.project.config.afterMerge.length > 0 || !state.errands.some((errand) => errand.story === id);
-    return story.consent === undefined || state.questions.some(({ stories }) => stories.includes(id));
+    return story.consent === undefined || (storyHold(state, story)?.kind ?? 'stack') !== 'stack';
   };
   for (let looks = 1; ; ) {
     const alone = await clerkOnce(team, signal, CHORES).catch((error: unknown) => {
@@ -67,6 +68,7 @@ export async function mergeStory(
   signal: AbortSignal,
 ): Promise<string> {
   const { bus } = team;
+  await takeInEdit(team, typed);
   const { seq, story: id = typed } = await act(team, {
     from: 'human',
     type: 'merge-approved',
@@ -94,6 +96,7 @@ export async function mergeStory(
     (parkingOf(setback)?.reason ??
       `${setback.type === 'pr-feedback' ? 'New on its pull request: ' : ''}${gist(setback)}`);
   if (why) refuse(`Story ${id} was not merged. ${why}\n`, now);
+  if (!('duty' in story) || story.consent === undefined) refuse(`Story ${id} changed before it was merged.`, now);
   const trouble = troubleOf(bus.state, id);
   if (trouble || !blockerSinceConsent(bus.state, id))
     throw new Fault(`Story ${id} is not merged yet, and your consent stands. ${trouble ?? now}`);

@@ -1,6 +1,7 @@
 import { Bus } from '../bus/log/bus.ts';
 import { FileStore } from '../bus/log/file.ts';
 import type { Store } from '../bus/log/store.ts';
+import { policyOf } from '../workspace/policy.ts';
 import { Project } from '../workspace/project.ts';
 import { knownTokens, redact } from '../workspace/secrets.ts';
 import { requireWholeCopy } from './shared/half-copied.ts';
@@ -25,7 +26,7 @@ export async function openTeam(cwd: string, clock?: () => number): Promise<Team>
   const now = clock ?? (() => store.now?.() ?? Date.now());
   const bus = await Bus.open(store, {
     now,
-    policy: () => project.config,
+    policy: () => policyOf(project),
     redact: (json) => redact(json, knownTokens()),
     snapshot: { path: project.path('.run', url ? 'snapshot-shared' : 'snapshot'), prepare },
   }).catch(async (error: unknown) => {

@@ -1,7 +1,11 @@
 import { execa } from 'execa';
 import { Fault } from '../bus/protocol/errors.ts';
+import { TOKEN_VARIABLES } from './secrets.ts';
 
 const NETWORK_TIMEOUT_MS = 120_000;
+const NETWORK_VERBS = ['fetch', 'push', 'ls-remote'];
+const LAST_WORDS_MS = 1000;
+const SETTINGS = ['-c', 'core.quotePath=false', '-c', 'submodule.recurse=false'];
 
 export interface GitResult {
   ok: boolean;
@@ -13,20 +17,34 @@ export interface GitResult {
 /** Variables that point git at one repository, as they are inside a git hook. They would override `cwd`. */
 export const GIT_LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
 
+/** Git runs hooks and filters, which a model may have written. So only a command that signs in somewhere has tokens. */
+function environment(signsIn: boolean): NodeJS.ProcessEnv {
+  const tokens = signsIn ? [] : Object.keys(process.env).filter((name) => TOKEN_VARIABLES.test(name));
+  return {
+    ...Object.fromEntries([...GIT_LOCATION_VARIABLES, ...tokens].map((name) => [name, undefined])),
+    ...(!signsIn && { QUINTET_AGENT: process.env.QUINTET_AGENT ?? 'clerk' }),
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_OPTIONAL_LOCKS: '0',
+  };
+}
+
 /** Runs git and reports how that went. It never waits for a password. */
 export async function tryGit(
   cwd: string,
   args: readonly string[],
   options: { input?: string; timeout?: number } = {},
 ): Promise<GitResult> {
-  const unset = Object.fromEntries(GIT_LOCATION_VARIABLES.map((name) => [name, undefined]));
-  const result = await execa('git', ['-c', 'core.quotePath=false', ...args], {
+  const signsIn = args.some((arg) => NETWORK_VERBS.includes(arg));
+  const running = execa('git', [...SETTINGS, ...args], {
     cwd,
-    env: { ...unset, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0' },
+    env: environment(signsIn),
     input: options.input ?? '',
-    timeout: options.timeout ?? (args[0] === 'fetch' || args[0] === 'push' ? NETWORK_TIMEOUT_MS : undefined),
+    timeout: options.timeout ?? (signsIn ? NETWORK_TIMEOUT_MS : undefined),
     reject: false,
   });
+  // What git leaves behind, such as a stuck ssh or a hook's daemon, holds its stderr and must not keep the caller waiting.
+  running.once('exit', () => setTimeout(() => running.stderr.destroy(), LAST_WORDS_MS).unref());
+  const result = await running;
   const stdout = result.stdout ?? '';
   return { ok: !result.failed, stdout, problem: result.stderr?.trim() || stdout || (result.shortMessage ?? '') };
 }

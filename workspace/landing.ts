@@ -30,11 +30,13 @@ export async function trialMerge(
 ): Promise<{ result: string; checks?: CheckResult[] } | { failure: string }> {
   const { story, commit, into, onto } = trial;
   if (await isAncestor(project.root, onto, commit)) return { result: commit };
-  const [ours, theirs, subject] = trial.asUpdate
+  // Hooks that check commit messages know a merge by git's own wording.
+  const [ours, theirs, message] = trial.asUpdate
     ? [commit, onto, `Merge ${into} into ${story.branch}`]
-    : [onto, commit, `Merge story ${story.id}: ${oneLine(story.title, 100)}`];
+    : [onto, commit, `Merge branch '${story.branch}'\n\nStory ${story.id}: ${oneLine(story.title, 100)}`];
   const worktree = await cleanWorktree(project, story, 'land', ours, String(Date.now()));
-  const merged = await tryGit(worktree, ['merge', '--quiet', '--no-ff', '--no-edit', '--message', subject, theirs]);
+  const flags = ['--quiet', '--no-ff', '--commit', '--no-squash', '--no-edit', '--no-rerere-autoupdate'];
+  const merged = await tryGit(worktree, ['merge', ...flags, '--message', message, theirs]);
   const advice = `Merge ${short(onto)} (the tip of ${into}) into your branch, put this right, and send story-done again.`;
   if (!merged.ok) {
     const conflicts = await gitPaths(worktree, 'diff', '--name-only', '--diff-filter=U', '-z');

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Fault } from '../bus/protocol/errors.ts';
 import { fenced } from '../bus/views/text.ts';
@@ -24,15 +24,18 @@ export function memo(worktree: string, name: string): { read(): string; write(va
   };
 }
 
-/** Only a file that git ignores in the worktree is copied, so that none can be committed by accident. */
+function savedAt(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Number.NEGATIVE_INFINITY;
+}
+
+/**
+ * Only a file that git ignores in the worktree is copied, so that none can be committed by accident.
+ * It is copied again once the person has changed theirs.
+ */
 async function copyIgnored(project: Project, worktree: string): Promise<void> {
   for (const file of project.config.copy) {
     const [source, target] = [join(project.root, file), join(worktree, file)];
-    if (
-      !existsSync(source) ||
-      existsSync(target) ||
-      !(await tryGit(worktree, ['check-ignore', '--quiet', '--', file])).ok
-    )
+    if (savedAt(source) <= savedAt(target) || !(await tryGit(worktree, ['check-ignore', '--quiet', '--', file])).ok)
       continue;
     cpSync(source, target, { recursive: true, dereference: true });
   }

@@ -1,8 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { FinishedStory, StorySummary } from '../bus/protocol/story.ts';
+import { Fault } from '../bus/protocol/errors.ts';
+import type { FinishedStory, Story, StorySummary } from '../bus/protocol/story.ts';
 import { baseCommit } from './base.ts';
 import { commitOf, git, isAncestor, tryGit } from './git.ts';
+import { gitDirOf } from './locate.ts';
 import { alone } from './lock.ts';
 import type { Project } from './project.ts';
 import { memo, uncommittedWork } from './setup.ts';
@@ -14,36 +16,48 @@ type Named = Pick<StorySummary, 'name' | 'branch'>;
 const SCRATCH_SIDES = ['verify', 'land', 'base'] as const;
 type Side = (typeof SCRATCH_SIDES)[number];
 
-function isWorktree(path: string): boolean {
-  return existsSync(join(path, '.git'));
+/** Whether the folder is a worktree. One that lost its link, because the repository was moved, is linked again. */
+async function isWorktree({ root }: Project, path: string): Promise<boolean> {
+  const gitDir = gitDirOf(path);
+  if (gitDir !== undefined && !existsSync(gitDir)) await tryGit(root, ['worktree', 'repair', path]);
+  return gitDir !== undefined;
 }
 
 function add(project: Project, path: string, ...args: string[]): Promise<void> {
   // Git's own bookkeeping of worktrees is not safe against two changes at once.
   return alone(project, 'worktrees', async () => {
-    if (isWorktree(path)) return;
+    if (await isWorktree(project, path)) return;
     // Forgets a worktree whose folder was deleted by hand.
     await tryGit(project.root, ['worktree', 'remove', path]);
-    await git(project.root, 'worktree', 'add', '--quiet', path, ...args);
+    const { problem } = await tryGit(project.root, ['worktree', 'add', '--quiet', path, ...args]);
+    // Git also fails when only a post-checkout hook did, and then the worktree is whole.
+    if (!(await isWorktree(project, path))) throw new Fault(`Git could not make the worktree ${path}: ${problem}`);
   });
 }
 
 function remove(project: Project, path: string): Promise<void> {
   return alone(project, 'worktrees', async () => {
-    if (isWorktree(path)) await git(project.root, 'worktree', 'remove', '--force', '--force', path);
+    const args = ['worktree', 'remove', '--force', '--force', path];
+    // One whose folder was deleted by hand is still on git's list, where it holds on to its branch.
+    await ((await isWorktree(project, path)) ? git(project.root, ...args) : tryGit(project.root, args));
   });
 }
 
-/** The developer's worktree, on the story's branch. A branch with no work on it yet is brought up to its start. */
+/**
+ * The developer's worktree, on the story's branch. A branch with no work on it yet is brought up to its start,
+ * and one that was deleted is made again from what was last submitted.
+ */
 export async function storyWorktree(
   project: Project,
-  story: Named,
+  story: Named & Pick<Story, 'submitted'>,
   start: (fetch: boolean) => Promise<string>,
 ): Promise<string> {
   const path = project.worktreePath(story.name);
-  if (!isWorktree(path)) {
+  if (!(await isWorktree(project, path))) {
     const exists = await commitOf(project.root, `refs/heads/${story.branch}`);
-    await add(project, path, ...(exists ? [story.branch] : ['--no-track', '-b', story.branch, await start(true)]));
+    const from =
+      exists ?? (story.submitted && (await commitOf(project.root, story.submitted.commit))) ?? (await start(true));
+    await add(project, path, ...(exists ? [story.branch] : ['--no-track', '-b', story.branch, from]));
     return path;
   }
   const [head, fresh] = await Promise.all([git(path, 'rev-parse', 'HEAD'), start(false)]);
@@ -65,11 +79,13 @@ export async function cleanWorktree(
   purpose: string,
 ): Promise<string> {
   const path = project.worktreePath(`${story.name}.${side}`);
-  if (!isWorktree(path)) {
+  if (!(await isWorktree(project, path))) {
     await add(project, path, '--detach', commit);
   } else if (memo(path, 'purpose').read() !== `${commit} ${purpose}`) {
     const sameCommit = memo(path, 'purpose').read().startsWith(commit);
-    await git(path, 'checkout', '--quiet', '--force', '--detach', commit);
+    // Unlike a checkout, this does not fail with a post-checkout hook.
+    await git(path, 'update-ref', '--no-deref', 'HEAD', commit);
+    await git(path, 'reset', '--quiet', '--hard');
     await git(path, 'clean', '--quiet', sameCommit ? '-ffd' : '-ffdx');
     if (!sameCommit || memo(path, 'made').read() !== '') memo(path, 'setup').clear();
   }
@@ -79,6 +95,14 @@ export async function cleanWorktree(
 
 export async function removeScratch(project: Project, story: Named): Promise<void> {
   for (const side of SCRATCH_SIDES) await remove(project, project.worktreePath(`${story.name}.${side}`));
+}
+
+/** A worktree's submodules are clones of its own, so commits that were made in them would go with it. */
+async function hasSubmoduleCommits(worktree: string): Promise<boolean> {
+  if (!existsSync(join(worktree, '.gitmodules'))) return false;
+  const unpushed = 'git rev-list --max-count=1 HEAD --branches --not --remotes --tags';
+  const { ok, stdout } = await tryGit(worktree, ['submodule', 'foreach', '--quiet', '--recursive', unpushed]);
+  return !ok || stdout !== '';
 }
 
 /** Removes a finished story's worktrees and branch, except where they hold work that is nowhere else. Says what it kept. */
@@ -93,13 +117,15 @@ export async function tidy(project: Project, story: FinishedStory): Promise<stri
   const tip = await commitOf(root, `refs/heads/${story.branch}`);
   const unmerged = tip !== undefined && !(await isSafe(tip));
   const commits = `commits that were not merged are kept on the branch ${story.branch}`;
-  if (isWorktree(path)) {
+  if (await isWorktree(project, path)) {
     const head = await git(path, 'rev-parse', 'HEAD');
     if ((await uncommittedWork(path)).length > 0 || (head !== tip && !(await isSafe(head)))) {
       return `Story ${story.id} is ${story.stage}. Its uncommitted work is kept in ${path}${unmerged ? `, and ${commits}` : ''}.`;
     }
-    await remove(project, path);
+    if (await hasSubmoduleCommits(path))
+      return `Story ${story.id} is ${story.stage}. ${path} is kept, as its submodules hold commits that are not pushed.`;
   }
+  await remove(project, path);
   if (unmerged) return `Story ${story.id} is ${story.stage}. Its ${commits}.`;
   // Git refuses if the person has the branch checked out, and then it stays.
   if (tip) await tryGit(root, ['branch', '--quiet', '-D', story.branch]);

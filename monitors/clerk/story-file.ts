@@ -4,8 +4,10 @@ import { crc32 } from 'node:zlib';
 import { BadInput, Refusal } from '../../bus/protocol/errors.ts';
 import type { Line } from '../../bus/protocol/line.ts';
 import { stageOf } from '../../bus/protocol/schedule.ts';
-import { findStory } from '../../bus/protocol/state.ts';
+import { findOpenStory, findStory } from '../../bus/protocol/state.ts';
 import { recordOf, valuesOf } from '../../bus/views/record.ts';
+import { storyLines } from '../../roles/overview.ts';
+import type { Team } from '../../roles/team.ts';
 import { writeIfChanged } from '../../workspace/files/markdown.ts';
 import { readText } from '../../workspace/files/read.ts';
 import { linksOf } from '../../workspace/files/stories.ts';
@@ -19,12 +21,7 @@ function savedAt(path: string): number | undefined {
 }
 
 /** Takes in a hand edit, or else returns the file as it should be. Throws if it can do neither. */
-async function reconcile(
-  { team }: Desk,
-  id: string,
-  path: string,
-  lines: readonly Line[],
-): Promise<string | undefined> {
+async function reconcile(team: Team, id: string, path: string, lines: readonly Line[]): Promise<string | undefined> {
   const { bus, project } = team;
   const story = findStory(bus.state, id);
   const record = recordOf(lines);
@@ -50,6 +47,16 @@ async function reconcile(
   return renderStoryPage(values, { id, stage, branch: story.branch, ...linksOf(project, bus.state, story) }, page);
 }
 
+/** Takes in a hand edit that no clerk has got to yet. One that cannot be used is the clerk's to report. */
+export async function takeInEdit(team: Team, typed: string): Promise<void> {
+  const story = findOpenStory(await team.bus.sync(), typed);
+  const path = team.project.path('stories', `${story.name}.md`);
+  if (savedAt(path) === undefined) return;
+  await reconcile(team, story.id, path, await storyLines(team.bus, story)).catch((error: unknown) => {
+    if (!(error instanceof BadInput || error instanceof Refusal)) throw error;
+  });
+}
+
 /**
  * Keeps one story and its file in agreement, and tells the person for as long as an edit cannot be used.
  * Returns when the file that it dealt with was saved.
@@ -63,7 +70,7 @@ export async function keepStoryFile(desk: Desk, id: string, lines: readonly Line
   let saved = savedAt(path);
   let text: string | undefined;
   try {
-    const next = await reconcile(desk, id, path, lines);
+    const next = await reconcile(desk.team, id, path, lines);
     // The person may have saved it again meanwhile.
     if (next !== undefined && savedAt(path) === saved) {
       writeIfChanged(path, next);

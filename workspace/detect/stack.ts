@@ -12,5 +12,6 @@ export function detectStack(root: string): Stack {
   const detect = (detectors: Detector[]): Stack[] => detectors.flatMap((detector) => detector(tree) ?? []);
   const stacks = detect([javascript, deno, python, ...toolchains]);
   if (stacks.every((stack) => stack.checks.length === 0)) stacks.push(...detect(taskRunners).slice(0, 1));
+  if (tree.tracks('.gitmodules')) stacks.unshift({ checks: [], setup: ['git submodule update --init --recursive'] });
   return { checks: stacks.flatMap((stack) => stack.checks), setup: stacks.flatMap((stack) => stack.setup) };
 }

@@ -38,6 +38,14 @@ async function landOnRemote(project: Project, branch: string, commit: string): P
   return undefined;
 }
 
+/** The review covered `fork..commit`. If the base has dropped the fork since, a merge would bring back what nobody was shown. */
+async function rewrittenBase({ root }: Project, { story, into }: Change, onto: string): Promise<string | undefined> {
+  const fork = story.submitted?.fork;
+  if (!fork || (await isAncestor(root, fork, onto)) || (await isAncestor(root, fork, `refs/remotes/origin/${into}`)))
+    return undefined;
+  return `${into} no longer holds ${short(fork)}, which the story was built on, and a merge would bring that back. Run \`git rebase --onto ${short(onto)} ${short(fork)}\`, settle any conflict, and send story-done again.`;
+}
+
 async function merge(project: Project, change: Change): Promise<Landing> {
   const { root } = project;
   const { into, commit } = change;
@@ -51,6 +59,8 @@ async function merge(project: Project, change: Change): Promise<Landing> {
     if (onto === undefined)
       return { outcome: 'refused', reason: `The branch ${into} does not exist. Restore it, then merge again.` };
     if (await isAncestor(root, commit, onto)) return { outcome: 'merged', result: onto };
+    const rewritten = await rewrittenBase(project, change, onto);
+    if (rewritten) return { outcome: 'failed', reason: rewritten };
     const trial = await trialMerge(project, { ...change, onto });
     if ('failure' in trial) return { outcome: 'failed', reason: trial.failure };
     // The person may have committed, or changed their mind, while the checks ran.

@@ -1,0 +1,111 @@
+import { chmodSync, renameSync, rmSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { tryGit } from '../../workspace/git.ts';
+import { REFUSED } from '../support/refusal.ts';
+import { gitRepo, teamRepo } from '../support/repo.ts';
+import { advance, answer, build, claim, createStory, DEVELOPER, REVIEWER, storyAt } from '../support/story.ts';
+
+const sendBack = (repo) => answer(repo, REVIEWER, 'review-code', 'code-changes-requested', { findings: ['More'] });
+
+function hook(repo, name, script) {
+  repo.write({ [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
+  chmodSync(repo.path('.git/hooks', name), 0o755);
+}
+
+test('a merge does not bring back a commit that the person dropped from the base', async () => {
+  const repo = await teamRepo();
+  repo.commit({ 'oops.txt': 'Not meant\n' });
+  await storyAt(repo, 'pr-open', { lane: 'tiny', files: { 'new.txt': 'New\n' } });
+  repo.git('reset', '--hard', 'HEAD~');
+  const { exitCode, stderr } = await repo.run(['merge', '001']);
+  expect([exitCode, repo.has('oops.txt')]).toEqual([REFUSED, false]);
+  const { worktree } = await claim(repo, DEVELOPER, 'build');
+  repo.at(worktree).git(.../`git (rebase .*?)`/.exec(stderr)[1].split(' '));
+  await repo.send(DEVELOPER, 'story-done', { summary: 'Rebased.' });
+  await advance(repo, '001', 'merged');
+  expect(repo.git('ls-files')).toBe('README.md\nnew.txt');
+});
+
+test('work outlives a moved repository and a deleted branch, beside a branch named quintet', async () => {
+  const first = await teamRepo();
+  first.git('branch', 'quintet');
+  first.git('pack-refs', '--all');
+  const { branch } = await storyAt(first, 'code-review', { lane: 'tiny', files: { 'one.txt': '1\n' } });
+  expect(branch).toBe('quintet-001-add-a-greeting');
+  await sendBack(first);
+  renameSync(first.root, `${first.root}-moved`);
+  const repo = first.at(`${first.root}-moved`);
+  await build(repo, { 'two.txt': '2\n' });
+  await sendBack(repo);
+  rmSync(repo.path('.worktrees'), { recursive: true });
+  repo.git('update-ref', '-d', `refs/heads/${branch}`);
+  await build(repo, { 'three.txt': '3\n' });
+  await advance(repo, '001', 'pr-open');
+  rmSync(repo.path('.worktrees'), { recursive: true });
+  await repo.quintet('merge', '001');
+  expect(repo.git('ls-files', '*.txt')).toBe('one.txt\nthree.txt\ntwo.txt');
+  expect([repo.git('branch', '--list', branch), repo.git('worktree', 'list').split('\n').length]).toEqual(['', 1]);
+});
+
+test('hooks get no token, one that fails after a checkout stops nothing, and a merge is worded as git words it', async () => {
+  const made = await teamRepo();
+  const repo = made.at(made.root, { GH_TOKEN: 'token-of-the-clerk', SEEN: made.path('.git/seen') });
+  hook(repo, 'post-checkout', 'echo "$QUINTET_AGENT:$GH_TOKEN" >> "$SEEN"; exit 2');
+  await storyAt(repo, 'code-review', { lane: 'tiny' });
+  await sendBack(repo);
+  await advance(repo, '001', 'pr-open');
+  repo.commit({ 'later.txt': 'Later\n' });
+  repo.git('config', 'branch.main.mergeOptions', '--no-ff');
+  hook(repo, 'commit-msg', `echo "$QUINTET_AGENT:$GH_TOKEN" >> "$SEEN"; grep -q "^Merge branch '" "$1"`);
+  await repo.quintet('merge', '001');
+  expect(new Set(repo.read('.git/seen').trim().split('\n'))).toEqual(new Set(['clerk:']));
+});
+
+test('submodules are set up in each worktree, and commits that were made in one are kept', async () => {
+  const made = gitRepo();
+  const repo = made.at(made.root, { GIT_ALLOW_PROTOCOL: 'file' });
+  repo.git('submodule', 'add', gitRepo({ files: { 'lib.txt': 'Lib\n' } }).root, 'lib');
+  repo.git('commit', '--message', 'Add lib');
+  repo.git('config', 'submodule.recurse', 'true');
+  await repo.quintet('init');
+  repo.configure({ checks: ['git -C lib ls-files --error-unmatch lib.txt'] });
+  await storyAt(repo, 'merged', { lane: 'tiny' });
+  await createStory(repo, { lane: 'tiny' });
+  const worktree = repo.at((await claim(repo, DEVELOPER, 'build')).worktree);
+  worktree.at(worktree.path('lib')).commit({ 'work.txt': 'Work\n' });
+  worktree.git('commit', '--all', '--message', 'Use the new lib');
+  await repo.quintet('story', 'cancel', '002');
+  await repo.quintet('clerk', '--once');
+  const kept = repo.lines('story-tidied').map(({ payload }) => payload.kept);
+  expect([kept, worktree.read('lib/work.txt')]).toEqual([[undefined, expect.stringMatching('submodules')], 'Work\n']);
+});
+
+test('an env file that the person has mended is copied again', async () => {
+  const repo = await teamRepo({ files: { '.gitignore': '.env\n' }, config: { copy: ['.env'] } });
+  repo.write({ '.env': 'URL=wrong\n' });
+  await createStory(repo);
+  await claim(repo, DEVELOPER, 'plan');
+  repo.write({ '.env': 'URL=right\n' });
+  expect(repo.at((await claim(repo, DEVELOPER, 'plan')).worktree).read('.env')).toBe('URL=right\n');
+});
+
+test('a hand edit voids the approvals before a merge, and one that cannot be read does not hide its outcome', async () => {
+  const repo = await teamRepo();
+  await storyAt(repo, 'pr-open', { lane: 'tiny' });
+  const page = 'implementations/stories/001-add-a-greeting.md';
+  repo.write({ [page]: repo.read(page).replace('file exists', 'file is polite') });
+  expect(await repo.run(['merge', '001'])).toMatchObject({ exitCode: REFUSED, stderr: expect.stringMatching('build') });
+  expect(repo.lines('merge-approved')).toEqual([]);
+  await advance(repo, '001', 'pr-open');
+  repo.write({ [page]: repo.read(page).replace('lane: tiny', 'lane: [') });
+  repo.start(['clerk']);
+  await repo.untilLine('trouble-reported');
+  expect(await repo.quintet('merge', '001')).toMatch('Merged story 001');
+});
+
+test('git’s time limit holds although what it started is still running', async () => {
+  const repo = gitRepo();
+  onTestFinished(() => void process.kill(Number(repo.read('pid'))));
+  const ssh = ['-c', 'ssh.variant=simple', '-c', 'core.sshCommand=echo $$ > pid; exec sleep 600 #'];
+  expect((await tryGit(repo.root, [...ssh, 'fetch', 'ssh://localhost/x'], { timeout: 1000 })).ok).toBe(false);
+});
