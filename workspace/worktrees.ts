@@ -127,8 +127,8 @@ export async function tidy(project: Project, story: FinishedStory): Promise<stri
   }
   await remove(project, path);
   if (unmerged) return `Story ${story.id} is ${story.stage}. Its ${commits}.`;
-  // Git refuses if the person has the branch checked out, and then it stays.
-  if (tip) await tryGit(root, ['branch', '--quiet', '-D', story.branch]);
+  // A branch that a manifest named, such as `develop`, is the person's. Git also refuses one that they have checked out.
+  if (tip && story.branch.endsWith(story.name)) await tryGit(root, ['branch', '--quiet', '-D', story.branch]);
   rmSync(project.path('.run', 'logs', story.id), { recursive: true, force: true });
   return undefined;
 }

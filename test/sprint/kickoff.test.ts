@@ -17,7 +17,9 @@ test('the demo sprint is a diamond built by two developers, which reaches the ba
     false,
   ]);
   await repo.quintet('merge', '005');
-  expect([repo.has('commands/report.js'), repo.git('branch', '--format=%(refname:short)')]).toEqual([true, 'main']);
+  expect(repo.has('commands/report.js')).toBe(true);
+  // The stories' branches go, and the one that the manifest named stays.
+  expect(repo.git('branch', '--format=%(refname:short)')).toBe('main\nsprint/reports');
 }, 120_000);
 
 test('the Manager proposes a manifest, and only the person starts it and adds to it', async () => {
