@@ -1,6 +1,9 @@
 import { type Role, WORKERS } from '../bus/protocol/address.ts';
+import { stopOf } from '../bus/protocol/away.ts';
+import { refuse } from '../bus/protocol/errors.ts';
 import { nextStep, stageOf } from '../bus/protocol/schedule.ts';
 import { openStories, type State } from '../bus/protocol/state.ts';
+import { gist } from '../bus/views/describe.ts';
 import { needsYou } from '../bus/views/status.ts';
 import { paragraphs } from '../bus/views/text.ts';
 import { runCrew, slackerOf } from '../monitors/crew.ts';
@@ -43,6 +46,12 @@ export async function run(call: Call): Promise<number> {
   await ensureInitialised(call);
   // A team that cannot start must not leave the request behind, to be done a second time later.
   for (const role of roles) await unattendedRunner(team, role);
+  const { pause, afk, notices } = bus.state;
+  if (pause && pause.until === undefined)
+    refuse(`The team is paused (${pause.reason}).`, 'Run `quintet resume` first.');
+  if (stopOf(afk, team.now())) refuse('You are marked as away, and no new duty starts.', 'Run `quintet back` first.');
+  // They are closed below, together with those of this run.
+  for (const note of await bus.lines(notices.human ?? [])) call.print(`${gist(note)}\n`);
   const { seq } = await act(team, { from: 'human', type: 'request', payload: { text: call.args.join(' ') } });
   call.print(`\n${await work(call, roles)}`);
   const { state } = bus;

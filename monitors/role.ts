@@ -1,6 +1,7 @@
 import { customAlphabet } from 'nanoid';
 import type { Role } from '../bus/protocol/address.ts';
-import { claimOf } from '../bus/protocol/duties.ts';
+import { formatDuration } from '../bus/protocol/duration.ts';
+import { claimOf, storyOf } from '../bus/protocol/duties.ts';
 import { Fault } from '../bus/protocol/errors.ts';
 import { lookUp, type State } from '../bus/protocol/state.ts';
 import type { Runner } from '../roles/runners/runner.ts';
@@ -20,6 +21,16 @@ function isWrittenOff(state: State, agent: string): boolean {
   return lookUp(state.agents, agent)?.mark === undefined;
 }
 
+/** Resolves to the time budget once a turn has outlasted it. While it holds a story's step, that story's own clock counts. */
+async function outlasted({ bus, project }: Team, turn: Turn, signal: AbortSignal): Promise<number | undefined> {
+  const limit = lookUp(bus.state.stories, turn.story)?.budgets.time ?? project.config.budgets.time;
+  await rest(Math.min(limit, 2 ** 31 - 1), signal);
+  return bus.until((state) => {
+    const duty = claimOf(state, turn.agent);
+    return !(duty && storyOf(state, duty)) && limit;
+  }, signal);
+}
+
 /** Plays a turn, and stops it early if its duty is taken away: revised, cancelled or parked. */
 async function play(team: Team, runner: Runner, turn: Turn, signal: AbortSignal): Promise<Outcome> {
   using stop = linked(signal);
@@ -29,11 +40,23 @@ async function play(team: Team, runner: Runner, turn: Turn, signal: AbortSignal)
     stop.signal,
   );
   void lapsed.then(stop.abort, stop.abort);
+  let timedOut: Outcome | undefined;
+  const timeOut = (limit: number | undefined): void => {
+    if (!limit) return;
+    timedOut = {
+      ending: 'failed',
+      cause: `The turn outlasted the time budget of ${formatDuration(limit)}.`,
+      usage: {},
+    };
+    stop.abort();
+  };
+  // In a terminal, the person can see a turn and end it.
+  if (!runner.ready) void outlasted(team, turn, stop.signal).then(timeOut, stop.abort);
   try {
     const outcome = stop.signal.aborted ? undefined : await runner.play(turn, stop.signal);
-    return outcome && !stop.signal.aborted ? outcome : { ending: 'interrupted', usage: outcome?.usage };
+    return outcome && !stop.signal.aborted ? outcome : (timedOut ?? { ending: 'interrupted', usage: outcome?.usage });
   } catch (error) {
-    if (stop.signal.aborted) return { ending: 'interrupted' };
+    if (stop.signal.aborted) return timedOut ?? { ending: 'interrupted' };
     throw error;
   }
 }

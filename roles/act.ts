@@ -7,6 +7,7 @@ import type { Line } from '../bus/protocol/line.ts';
 import type { RawDraft } from '../bus/protocol/message.ts';
 import { lookUp } from '../bus/protocol/state.ts';
 import type { Project } from '../workspace/project.ts';
+import { requireNoProcess, requireRequested } from './restraints.ts';
 import type { Team } from './team.ts';
 
 /** What a sender can say. Facts are found out here, and never taken from them. */
@@ -31,10 +32,14 @@ function baseHasRefFile({ gitDir, config: { base = '' } }: Project): boolean {
 }
 
 const ACTIONS: Partial<Record<MessageType, Action>> = {
-  async 'story-created'({ project }) {
+  async 'story-created'(team, { from }) {
+    const { project } = team;
+    await requireRequested(team, from);
     if (!baseHasRefFile(project)) await (await import('../workspace/base.ts')).baseCommit(project);
     return { after: lastStoryFile(project) };
   },
+  'story-cancelled': (team, { from }) => requireRequested(team, from),
+  'duty-released': async (team, { from }) => requireNoProcess(team, from),
   'decision-overturned': async ({ project }) => ({ after: lastStoryFile(project) }),
   'sprint-proposed': async (team, { payload }) => (await import('./sprints/kickoff.ts')).propose(team, payload),
   'retro-written': async (team, { payload }) => (await import('./sprints/retro.ts')).writeRetro(team, payload),

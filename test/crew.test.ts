@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { isRunning, playedRepo } from './support/players.ts';
+import { expectRefusal, REFUSED } from './support/refusal.ts';
 import { until } from './support/repo.ts';
 import { createStory } from './support/story.ts';
 
@@ -46,6 +47,23 @@ test('a role that crashes is retried, and the parked story says how it failed', 
   await repo.run(['loop'], { env: { PLAYER_PLAN: 'crash' } });
   expect(turns()).toHaveLength(3);
   expect((await repo.next('manager')).brief).toMatch(/parked[\s\S]*The player fell over/);
+});
+
+test('a duty that is given back, and a parked story that is filed again, get round no budget', async () => {
+  const { repo } = await playedRepo({ config: { budgets: { unansweredTurns: 1 } } });
+  const { exitCode } = await repo.run(['run', 'Greet'], { env: { PLAYER_PLAN: 'release', PLAYER_NOTICES: 'refile' } });
+  expect([exitCode, (await repo.status()).stories.map(({ stage }) => stage)]).toEqual([1, ['parked']]);
+});
+
+test('run needs a team that is not paused, shows the notes that wait, and outlives a Manager that hangs', async () => {
+  const { repo, turns } = await playedRepo({ config: { budgets: { unansweredTurns: 1, time: '1s' } } });
+  await repo.send('tester', 'note', { text: 'The disk is nearly full.' }, { to: 'human' });
+  await repo.quintet('pause');
+  await expectRefusal(repo, REFUSED, /quintet resume/, () => repo.run(['run', 'Greet']));
+  await repo.quintet('resume');
+  const { exitCode, stdout } = await repo.run(['run', 'Greet'], { env: { PLAYER_REQUEST: 'hang' } });
+  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/nearly full[\s\S]*outlasted the time budget/)]);
+  await allGone(turns().flatMap(({ pids }) => pids));
 });
 
 test('a frozen agent keeps its duty; a killed one frees it, and leaves no process behind', async () => {

@@ -1,4 +1,4 @@
-// A `command` role that approves everything. PLAYER_<DUTY> makes it misbehave at that duty: crash, silent or hang.
+// A `command` role that approves everything. PLAYER_<DUTY> makes it misbehave at that duty: crash, silent, hang, release or refile.
 import { execFileSync, spawn } from 'node:child_process';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 
@@ -25,4 +25,6 @@ const duties = {
 };
 
 if (habit === 'crash') throw new Error('The player fell over.');
+if (habit === 'release') send('duty-released');
+if (habit === 'refile') duties.request();
 if (!habit) duties[duty]();
