@@ -1,6 +1,6 @@
 import { Fault } from '../bus/protocol/errors.ts';
 import type { StorySummary, Submission } from '../bus/protocol/story.ts';
-import { changedFiles, diffOf, git, gitPaths, listWorktrees, tryGit } from './git.ts';
+import { changedFiles, diffOf, git, gitPaths, isAncestor, listWorktrees, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 import { uncommittedWork } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
@@ -14,7 +14,7 @@ export async function replay(
   story: StorySummary,
   { from, commit, onto }: Record<'from' | 'commit' | 'onto', string>,
 ): Promise<{ commit: string } | Obstacle> {
-  if (from === onto) return { commit };
+  if (from === onto && (await isAncestor(project.root, onto, commit))) return { commit };
   if (from === commit) return { commit: onto };
   const worktree = await cleanWorktree(project, story, 'land', commit, String(Date.now()));
   // A clerk that was killed may have left one half done.

@@ -90,4 +90,9 @@ test('of two stories that are green apart and red together, the second does not 
   expect(await stagesIn(repo)).toEqual(['merged', 'backlog', 'pr-open']);
   expect(repo.read((await repo.story('003')).pull)).toMatch(/Not included:\s+- 002 Story b/);
   expect(subjects(repo, 'main')).toEqual(['Start']);
+
+  repo.git('merge', '--squash', 'sprint/s');
+  repo.git('commit', '--message', 'Squashed');
+  await repo.quintet('clerk', '--once');
+  expect(subjects(repo, (await repo.story('002')).branch)).toEqual(['Change b.txt', 'Squashed', 'Start']);
 });

@@ -67,6 +67,9 @@ function openFinalPull(
   } else {
     story.feedback.push({ from: 'clerk', text: `The sprint's branch is red.\n${describeFailures(checks)}` });
   }
+  // What was begun and left behind holds the sprint's commits, so it is a child of this pull request from now on.
+  for (const left of openIn(state, sprint).filter(({ startedAt, footing }) => startedAt !== undefined && !footing))
+    Object.assign(left, { dependsOn: [...left.dependsOn, id], stackedOn: id, footing: commit });
   advance(state, story, green ? 'open-pr' : 'build', line);
 }
 
