@@ -53,16 +53,24 @@ async function measureOn(bench: Bench, browser: Browser, project: Project): Prom
     bench.report({ what: `${what}, ${size}`, measured: ms(time), comparedWith, target: ms(limit), met: time <= limit });
 
   const newPage = (): Promise<Page> => browser.newPage({ viewport: { width: 1360, height: 900 } });
-  const [starts, opens]: [number[], number[]] = [[], []];
+  const [starts, opens, bares]: [number[], number[], number[]] = [[], [], []];
   for (let round = 0; round < Math.max(2, bench.samples(7)); round += 1) {
     await using fresh = await newPage();
     const began = performance.now();
     const board = await startBoard(bench, project);
     opens.push(await timed(() => fresh.goto(board.link).then(() => fresh.waitForSelector('.card'))));
     starts.push(performance.now() - began);
+    // Without the key the board answers with one line of text, which shows what a new tab costs by itself.
+    await using bare = await newPage();
+    bares.push(await timed(() => bare.goto(new URL(board.link).origin).then(() => bare.waitForSelector('pre'))));
     await board.stop();
   }
-  report('from the command to the drawn page (median)', median(starts), 1000, `the page alone ${ms(median(opens))}`);
+  report(
+    'from the command to the drawn page (median)',
+    median(starts),
+    1000,
+    `the page alone ${ms(median(opens))}, a bare page ${ms(median(bares))}`,
+  );
 
   await using page = await newPage();
   const { link } = await startBoard(bench, project);
