@@ -7,6 +7,7 @@ export async function clerk(call: Call): Promise<void> {
     call.warn('Starting the clerk; if one is running, this one stands by. Ctrl-C stops it.');
     return runClerk(team, call.signal());
   }
-  if (!(await clerkOnce(team, call.signal())))
-    call.warn(`A clerk is running (process ${team.bus.state.clerk?.mark.pid}), and does the chores.`);
+  if (await clerkOnce(team, call.signal())) return;
+  const pid = team.bus.state.clerk?.mark.pid;
+  call.warn(`A clerk is running${pid ? ` (process ${pid})` : ''}, and does the chores.`);
 }

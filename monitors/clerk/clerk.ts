@@ -19,6 +19,8 @@ class Dispatcher {
   readonly #tried = new Map<string, { failures: number; notBefore: number }>();
   /** What went wrong, by task, for as long as it stays wrong. */
   readonly failures = new Map<string, unknown>();
+  /** A task was left undone, because another clerk took the lease first. */
+  outrun = false;
 
   constructor(team: Team, lease: Lease, chores: Chore[], { signal, once }: Pick<Desk, 'signal' | 'once'>) {
     const send: Desk['send'] = async (draft) => {
@@ -57,6 +59,7 @@ class Dispatcher {
     let failures = 0;
     try {
       if (leaseless || (await this.#lease.take())) await run();
+      else this.outrun = true;
       this.failures.delete(key);
       if (team.bus.state.troubles.some((trouble) => trouble.key === key))
         await send({ type: 'trouble-reported', payload: { key } });
@@ -94,7 +97,7 @@ export async function clerkOnce(team: Team, signal: AbortSignal, chores: Chore[]
     await lease.release();
   }
   for (const failure of dispatcher.failures.values()) throw failure;
-  return true;
+  return !dispatcher.outrun;
 }
 
 async function serve(

@@ -1,7 +1,9 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { clerkOnce } from '../../monitors/clerk/clerk.ts';
+import { openTeam } from '../../roles/team.ts';
 import { expectRefusal, REFUSED } from '../support/refusal.ts';
-import { teamRepo } from '../support/repo.ts';
+import { gitRepo, teamRepo } from '../support/repo.ts';
 import { claim, DEVELOPER, storyAt } from '../support/story.ts';
 
 /** A pull request that edits a.txt and adds new.txt, local.env (which git ignores) and dir/inner.txt. */
@@ -112,4 +114,12 @@ test('a story is merged only when its pull request is open, and only once', asyn
   expect([repo.has('greeting-001.txt'), (await repo.story()).stage]).toEqual([true, 'merged']);
   await clerk.stop();
   await expectRefusal(repo, REFUSED, /merged/, () => repo.run(['merge', '001']));
+});
+
+test('of two merges that start at once, the one that loses the lease knows to wait for the other', async () => {
+  const { root } = gitRepo();
+  const teams = [await openTeam(root), await openTeam(root)];
+  const slow = () => () => [{ key: 'slow', queue: 'slow', run: () => Promise.race(clerks) }];
+  const clerks = teams.map((team) => clerkOnce(team, new AbortController().signal, [slow]));
+  expect((await Promise.all(clerks)).sort()).toEqual([false, true]);
 });
