@@ -6,8 +6,8 @@ import { nextStep, storyHold } from '../bus/protocol/schedule.ts';
 import { findOpenStory, waivedChecks } from '../bus/protocol/state.ts';
 import type { Story, Submission } from '../bus/protocol/story.ts';
 import { fenced } from '../bus/views/text.ts';
-import { runChecks } from '../workspace/checks.ts';
-import { changedFiles, git, uncommitted } from '../workspace/git.ts';
+import { checkCommit, runChecks } from '../workspace/checks.ts';
+import { changedFiles, git, ignoredPaths, uncommitted } from '../workspace/git.ts';
 import { outOfScope } from '../workspace/scope.ts';
 import { setUp, uncommittedWork } from '../workspace/setup.ts';
 import type { Act } from './act.ts';
@@ -70,14 +70,8 @@ export async function submit(
   }
   const worker = { agent: from, signal };
   await setUp(project, worktree, worker);
-  const checks = await runChecks(project, {
-    ...worker,
-    story,
-    worktree,
-    commit,
-    fork,
-    waived: waivedChecks(bus.state),
-  });
+  const request = { ...worker, story, commit, fork, waived: waivedChecks(bus.state) };
+  const own = await runChecks(project, { ...request, worktree });
   const rewritten = (await uncommitted(worktree)).filter(({ untracked }) => !untracked).map(({ path }) => path);
   if (rewritten.length > 0 || (await git(worktree, 'rev-parse', 'HEAD')) !== commit) {
     refuse(
@@ -85,6 +79,9 @@ export async function submit(
       'Commit or undo that, then send story-done again.',
     );
   }
+  // A file that git ignores can make the worktree green and leave the commit red, and in this lane no Tester would see it.
+  const again = story.lane === 'tiny' && isGreen(own) && (await ignoredPaths(worktree)).length > 0;
+  const checks = again ? await checkCommit(project, request, 'verify') : own;
   if (isGreen(checks)) {
     await share(team, story.id, commit);
     return { commit, fork, checks };
@@ -93,5 +90,6 @@ export async function submit(
   const next = storyHold(bus.state, story)
     ? `${nextStep(bus.state, story)} End your turn.`
     : 'Mend that, commit, and send story-done again.';
-  return refuse(`The checks are red.\n${fenced(describeFailures(checks))}\n`, next);
+  const where = again ? ' in a clean checkout of your commit. See whether git ignores a file that they need' : '';
+  return refuse(`The checks are red${where}.\n${fenced(describeFailures(checks))}\n`, next);
 }

@@ -67,8 +67,12 @@ export function runChecks(project: Project, request: CheckRequest): Promise<Chec
 }
 
 /** The same for a commit that is in no worktree yet. */
-export async function checkCommit(project: Project, request: Omit<CheckRequest, 'worktree'>): Promise<CheckResult[]> {
-  const worktree = await cleanWorktree(project, request.story, 'land', request.commit, 'check');
+export async function checkCommit(
+  project: Project,
+  request: Omit<CheckRequest, 'worktree'>,
+  side: 'land' | 'verify' = 'land',
+): Promise<CheckResult[]> {
+  const worktree = await cleanWorktree(project, request.story, side, request.commit, 'check');
   await setUp(project, worktree, request);
   return runChecks(project, { ...request, worktree });
 }

@@ -92,6 +92,11 @@ export async function uncommitted(cwd: string): Promise<{ path: string; untracke
   return entries.map((entry) => ({ path: entry.slice(3), untracked: entry.startsWith('??') }));
 }
 
+/** The paths that git ignores. An ignored folder, such as node_modules, is one entry. */
+export function ignoredPaths(cwd: string): Promise<string[]> {
+  return gitPaths(cwd, 'ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory');
+}
+
 export async function listWorktrees(cwd: string): Promise<{ path: string; branch?: string }[]> {
   return (await git(cwd, 'worktree', 'list', '--porcelain')).split('\n\n').map((entry) => ({
     path: /^worktree (.*)$/m.exec(entry)?.[1] ?? '',

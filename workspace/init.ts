@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { baseBranch, baseCommit } from './base.ts';
 import { detectStack } from './detect/stack.ts';
 import { isOnGitHub } from './forge/github/remote.ts';
-import { gitPaths } from './git.ts';
+import { ignoredPaths } from './git.ts';
 import type { Project } from './project.ts';
 
 /** Git ignores these. They are named, as the package's own folder holds a team's files too when Quintet works on itself. */
@@ -11,7 +11,7 @@ const STARTERS = ['Quintet.md', 'Stories.base'];
 
 /** Ignored `.env` files at any depth. Git does not descend into ignored folders such as node_modules. */
 async function findEnvFiles(root: string): Promise<string[]> {
-  const ignored = await gitPaths(root, 'ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory');
+  const ignored = await ignoredPaths(root);
   return ignored.filter((path) => /(^|\/)\.env(\.[^/]+)?$/.test(path));
 }
 

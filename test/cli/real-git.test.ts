@@ -80,6 +80,15 @@ test('submodules are set up in each worktree, and commits that were made in one 
   expect([kept, worktree.read('lib/work.txt')]).toEqual([[undefined, expect.stringMatching('submodules')], 'Work\n']);
 });
 
+test('a tiny story is not green by a file that git ignores', async () => {
+  const checks = ['test ! -f app.txt || test -f lib/needed.txt'];
+  const repo = await teamRepo({ files: { '.gitignore': 'lib/\n' }, config: { checks } });
+  await createStory(repo, { lane: 'tiny' });
+  repo.at((await claim(repo, DEVELOPER, 'build')).worktree).write({ 'lib/needed.txt': 'Needed\n' });
+  await expect(build(repo, { 'app.txt': 'App\n' })).rejects.toThrow(/exit 3.*red in a clean checkout/);
+  expect((await build(repo, { 'lib/needed.txt': 'Needed\n' })).type).toBe('story-done');
+});
+
 test('an env file that the person has mended is copied again', async () => {
   const repo = await teamRepo({ files: { '.gitignore': '.env\n' }, config: { copy: ['.env'] } });
   repo.write({ '.env': 'URL=wrong\n' });
