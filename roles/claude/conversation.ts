@@ -37,6 +37,7 @@ export class Conversation {
   /** The current turn's duty was taken away. */
   overtaken = false;
   closed = false;
+  toolsSince?: number;
   /** Called when a turn has ended with no hook to say so. */
   onInterrupt = (): void => {};
   onDialog = (): void => {};
@@ -65,6 +66,7 @@ export class Conversation {
 
   toolsListed(pid: number): void {
     this.#pid = pid;
+    this.toolsSince ??= Date.now();
     this.#changed();
   }
 

@@ -24,7 +24,7 @@ export interface SessionOptions extends Who {
   meter: Meter;
 }
 
-const TOOLS = { waitMs: 15_000, settleMs: 100 };
+const TOOLS = { waitMs: 15_000, settleMs: 1000 };
 const OVERTAKEN = 'Your duty has been taken away: its story was changed, parked or cancelled. End your turn now.';
 
 /** Answers the hooks of one Claude Code process that plays a role in a terminal. */
@@ -101,16 +101,17 @@ export class Session {
     this.resumable = event.session_id;
     const fromQuintet = event.prompt.includes(`<summary>${WAKE_SUMMARY}</summary>`);
     this.conversation.began(notification ? (fromQuintet ? 'quintet' : 'claude') : 'person');
-    await this.#awaitTools();
+    if (!notification) await this.#awaitTools();
     return {};
   }
 
   /** A prompt that is typed at once would beat the server, and its first request would lack the role's tools. */
   async #awaitTools(): Promise<void> {
     const { conversation } = this;
-    if (conversation.hasTools) return;
     await conversation.until(() => conversation.hasTools, AbortSignal.timeout(TOOLS.waitMs));
-    await sleep(TOOLS.settleMs);
+    // Claude Code takes them up some time after it has fetched them.
+    const early = (conversation.toolsSince ?? 0) + TOOLS.settleMs - Date.now();
+    if (early > 0) await sleep(early);
   }
 
   async #stop(event: HookEvent): Promise<Reply> {
