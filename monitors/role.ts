@@ -61,17 +61,40 @@ async function play(team: Team, runner: Runner, turn: Turn, signal: AbortSignal)
   }
 }
 
+/** Claims and prepares a turn. Set-up or a second opinion can take long, and is given up if the duty is taken away. */
+async function prepare(
+  team: Team,
+  agent: string,
+  runner: Runner,
+  signal: AbortSignal,
+): Promise<Turn | null | 'lapsed'> {
+  using stop = linked(signal);
+  let claimed = false;
+  const hasLapsed = (state: State): boolean => {
+    claimed ||= claimOf(state, agent) !== undefined;
+    return claimed && (isWrittenOff(state, agent) || lookUp(state.agents, agent)?.lapsed !== undefined);
+  };
+  void team.bus.until(hasLapsed, stop.signal).then(stop.abort, stop.abort);
+  try {
+    return await takeTurn(team, agent, runner.voice, stop.signal);
+  } catch (error) {
+    if (!signal.aborted && hasLapsed(await team.bus.sync())) return 'lapsed';
+    throw error;
+  }
+}
+
 /** One turn from claim to record. Undefined if there was nothing to claim; true if it failed. */
 async function oneTurn(team: Team, agent: string, runner: Runner, signal: AbortSignal): Promise<boolean | undefined> {
-  let turn: Turn | null;
+  let turn: Turn | null | 'lapsed';
   try {
-    turn = await takeTurn(team, agent, runner.voice, signal);
+    turn = await prepare(team, agent, runner, signal);
   } catch (error) {
     const duty = claimOf(team.bus.state, agent);
     if (signal.aborted) return false;
     if (!(error instanceof Fault) || !duty) throw error;
     return endTurn(team, { agent, duty: duty.kind, dutyId: duty.id }, { ending: 'failed', cause: error.message });
   }
+  if (turn === 'lapsed') return false;
   return turn ? endTurn(team, turn, await play(team, runner, turn, signal)) : undefined;
 }
 
