@@ -48,6 +48,8 @@ async function committedWork(team: Team, story: Story, worktree: string): Promis
     );
   }
   requireNewCommit(story, commit);
+  if (team.project.config.forge === 'github')
+    await (await import('../workspace/forge/github/prose.ts')).requireHarmlessCommits(worktree, fork, story.issue);
   return { commit, fork };
 }
 

@@ -1,6 +1,12 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { usefulPart } from '../../workspace/forge/github/ci.ts';
-import { harmless, harmlessMarkdown, markOf, pullBody } from '../../workspace/forge/github/prose.ts';
+import {
+  harmless,
+  harmlessMarkdown,
+  markOf,
+  pullBody,
+  requireHarmlessCommits,
+} from '../../workspace/forge/github/prose.ts';
 import { apiOf, parseRemote, tokenVariables } from '../../workspace/forge/github/remote.ts';
 import { CONFIG, gitRepo } from '../support/repo.ts';
 
@@ -16,6 +22,16 @@ test.each([
   expect(text).toMatch(live);
   expect(harmless(text)).not.toMatch(live);
   expect(harmlessMarkdown(text)).not.toMatch(live);
+});
+
+test('a commit message may close the story’s own issue, and no other', async () => {
+  const repo = gitRepo();
+  const fork = repo.git('rev-parse', 'HEAD');
+  repo.commit({ a: '' }, 'Greet\n\nFixes #12, and see #3');
+  await requireHarmlessCommits(repo.root, fork, 12);
+  await expect(requireHarmlessCommits(repo.root, fork, 1)).rejects.toThrow(
+    /would close an issue on GitHub: "Fixes #12/,
+  );
 });
 
 test('code, addresses and plain references stay as they are', () => {

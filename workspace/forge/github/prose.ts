@@ -1,5 +1,6 @@
 import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
+import { refuse } from '../../../bus/protocol/errors.ts';
 import { clip, paragraphs } from '../../../bus/views/text.ts';
 import { git, gitPaths } from '../../git.ts';
 
@@ -19,6 +20,19 @@ export function harmless(text: string): string {
 
 function disarmed(text: string): string {
   return text.replace(CLOSING, (_, verb: string, gap: string) => `${verb}${gap || ' '}issue `);
+}
+
+/** A commit cannot be reworded for its author, so one that would close another issue is sent back before it is pushed. */
+export async function requireHarmlessCommits(worktree: string, fork: string, ownIssue?: number): Promise<void> {
+  const messages = await git(worktree, 'log', '--format=%B', 'HEAD', '--not', fork, '--remotes');
+  const others =
+    ownIssue === undefined ? messages : messages.replace(new RegExp(`(?<=[\\s:])#${ownIssue}\\b`, 'g'), 'it');
+  const closing = others.split('\n').find((row) => disarmed(row) !== row);
+  if (closing !== undefined)
+    refuse(
+      `A commit message would close an issue on GitHub: "${closing}".`,
+      'Reword it, as in "See #1", then send story-done again.',
+    );
 }
 
 function codeIn(node: Nodes): [number, number][] {
