@@ -6,6 +6,18 @@ import { createStory } from '../support/story.ts';
 
 const SIX_WAKE_UPS = ['plan', 'review-plan', 'build', 'review-code', 'test', 'news'];
 
+/** The dialog drops or delays its first keys, so "No, exit" can be hit; `up` then opens that role again. */
+async function trustFolder(repo, terminal) {
+  await terminal.shows(/trust this folder/);
+  await until(async () => {
+    const before = terminal.screen();
+    if (/─\s*\n❯/.test(before)) return true;
+    if (terminal.show('pane_dead') === '1') await repo.quintet('up');
+    else if (/trust this folder/.test(before)) terminal.press(/❯.*Yes/.test(before) ? 'Enter' : 'Down');
+    await until(() => terminal.screen() !== before, 'the screen to change', 2000).catch(() => {});
+  });
+}
+
 needs('tmux')('four terminals take a typed request to a pull request, and a typed /merge lands it', async () => {
   const { repo, model } = await claudeRepo({ name: 'mön (projet)' });
   // A first run: the person answers the trust dialog in the Manager's terminal, and in no other.
@@ -15,11 +27,7 @@ needs('tmux')('four terminals take a typed request to a pull request, and a type
   const terminals = Tmux.all(repo.env).flatMap((server) => server.terminals());
   expect(terminals).toHaveLength(4);
   const [manager] = terminals;
-  await manager.shows(/trust this folder/);
-  // A dialog ignores keys for its first moment.
-  const onYes = () => until(() => /❯.*Yes/.test(manager.screen()), 'Yes', 2000).catch(() => false);
-  await until(() => manager.press('Down') || onYes());
-  await until(() => !/trust this folder/.test(manager.screen()) || manager.press('Enter'));
+  await trustFolder(repo, manager);
 
   await manager.type('What is this project?');
   await manager.shows('It is a sample project');
