@@ -103,3 +103,12 @@ export async function listWorktrees(cwd: string): Promise<{ path: string; branch
     branch: /^branch refs\/heads\/(.*)$/m.exec(entry)?.[1],
   }));
 }
+
+/** The worktree that has a branch checked out, if any. */
+export async function checkoutOf(cwd: string, branch: string): Promise<string | undefined> {
+  return (await listWorktrees(cwd)).find((worktree) => worktree.branch === branch)?.path;
+}
+
+export function conflictedFiles(cwd: string): Promise<string[]> {
+  return gitPaths(cwd, 'diff', '--name-only', '--diff-filter=U', '-z');
+}

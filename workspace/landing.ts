@@ -4,7 +4,7 @@ import { type CheckResult, isGreen } from '../bus/protocol/records.ts';
 import type { StorySummary } from '../bus/protocol/story.ts';
 import { fenced, oneLine, short } from '../bus/views/text.ts';
 import { runChecks } from './checks.ts';
-import { git, gitPaths, isAncestor, tryGit } from './git.ts';
+import { conflictedFiles, git, isAncestor, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 import { setUp, type Worker } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
@@ -39,7 +39,7 @@ export async function trialMerge(
   const merged = await tryGit(worktree, ['merge', ...flags, '--message', message, theirs]);
   const advice = `Merge ${short(onto)} (the tip of ${into}) into your branch, put this right, and send story-done again.`;
   if (!merged.ok) {
-    const conflicts = await gitPaths(worktree, 'diff', '--name-only', '--diff-filter=U', '-z');
+    const conflicts = await conflictedFiles(worktree);
     if (conflicts.length === 0) throw new Fault(`Git could not make the merge commit: ${merged.problem}`);
     return { failure: `The story conflicts with ${into} in: ${conflicts.join(', ')}. ${advice}` };
   }

@@ -1,6 +1,6 @@
 import { Fault } from '../bus/protocol/errors.ts';
-import type { StorySummary, Submission } from '../bus/protocol/story.ts';
-import { changedFiles, diffOf, git, gitPaths, isAncestor, listWorktrees, tryGit } from './git.ts';
+import type { StorySummary } from '../bus/protocol/story.ts';
+import { checkoutOf, conflictedFiles, git, isAncestor, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 import { uncommittedWork } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
@@ -26,7 +26,7 @@ export async function replay(
   const args = ['rebase', '--quiet', '--no-verify', '--committer-date-is-author-date', '--onto', onto, from];
   const { ok, problem } = await tryGit(worktree, [...settings, ...args]);
   if (ok) return { commit: await git(worktree, 'rev-parse', 'HEAD') };
-  const conflicts = await gitPaths(worktree, 'diff', '--name-only', '--diff-filter=U', '-z');
+  const conflicts = await conflictedFiles(worktree);
   await tryGit(worktree, ['rebase', '--abort']);
   if (conflicts.length === 0) throw new Fault(`Git could not restack story ${story.id}: ${problem}`);
   return { reason: `now conflicts with it in ${conflicts.join(', ')}` };
@@ -40,7 +40,7 @@ export async function moveBranch(
   to: string,
 ): Promise<Obstacle | undefined> {
   if (tip === to) return undefined;
-  const checkout = (await listWorktrees(project.root)).find((worktree) => worktree.branch === branch)?.path;
+  const checkout = await checkoutOf(project.root, branch);
   if (checkout && (checkout === project.root || (await uncommittedWork(checkout)).length > 0))
     return { reason: `the branch is in use in ${checkout}` };
   if (checkout && (await git(checkout, 'rev-parse', 'HEAD')) !== tip)
@@ -49,38 +49,4 @@ export async function moveBranch(
     ? await tryGit(checkout, ['reset', '--quiet', '--keep', to])
     : await tryGit(project.root, ['update-ref', `refs/heads/${branch}`, to, tip]);
   return ok ? undefined : { reason: `git would not move the branch (${problem})` };
-}
-
-/** What a commit adds and removes, whichever lines that happens on. */
-export async function changeOf(project: Project, fork: string, commit: string): Promise<string> {
-  const diff = await diffOf(
-    project.root,
-    fork,
-    commit,
-    '--unified=0',
-    '--inter-hunk-context=0',
-    '--binary',
-    '--no-renames',
-    '--no-textconv',
-  );
-  return diff.replace(/^(index |@@ ).*$/gm, '');
-}
-
-const SQUASH_CANDIDATES = 20;
-
-/** Whether one commit on the way to `tip` makes exactly a submission's change. `others` are known to be other work. */
-export async function wasSquashed(
-  project: Project,
-  { fork, commit }: Pick<Submission, 'fork' | 'commit'>,
-  tip: string,
-  others: readonly (string | undefined)[],
-): Promise<boolean> {
-  const [file] = fork === tip ? [] : await changedFiles(project.root, fork, commit);
-  if (file === undefined) return false;
-  const flags = ['--first-parent', '--no-merges', `--max-count=${SQUASH_CANDIDATES}`];
-  const listed = await git(project.root, 'rev-list', ...flags, `${fork}..${tip}`, '--', `:(literal)${file}`);
-  for (const candidate of listed.split('\n').filter((each) => each !== '' && !others.includes(each))) {
-    if ((await changeOf(project, `${candidate}^`, candidate)) === (await changeOf(project, fork, commit))) return true;
-  }
-  return false;
 }

@@ -91,7 +91,7 @@ export async function bringMergeHere(team: Team, into: string, signal: AbortSign
   if (!(await isShared(project))) return undefined;
   await housekeeper(team, signal)();
   if (project.config.forge !== 'local') return undefined;
-  const { fastForward } = await import('../../workspace/forge/local.ts');
+  const { fastForward } = await import('../../workspace/fast-forward.ts');
   const tip = await remoteTip(project, into).catch(() => undefined);
   if (tip && ((await isAncestor(project.root, tip, `refs/heads/${into}`)) || !(await fastForward(project, into, tip))))
     return undefined;

@@ -9,7 +9,7 @@ import { catchUp } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
 import { type Change, type Forge, openForge } from '../../workspace/forge/forge.ts';
 import { commitOf, isAncestor } from '../../workspace/git.ts';
-import { wasSquashed } from '../../workspace/restack.ts';
+import { wasSquashed } from '../../workspace/same-change.ts';
 import { isShared, remoteTip } from '../../workspace/shared/remote.ts';
 import { tidy } from '../../workspace/worktrees.ts';
 import { linked } from '../waiting.ts';

@@ -8,7 +8,8 @@ import { landingTip } from '../../roles/lineage.ts';
 import { catchUp } from '../../roles/shared/commits.ts';
 import { checkCommit } from '../../workspace/checks.ts';
 import { commitOf, isAncestor } from '../../workspace/git.ts';
-import { changeOf, moveBranch, type Obstacle, replay } from '../../workspace/restack.ts';
+import { moveBranch, type Obstacle, replay } from '../../workspace/restack.ts';
+import { isSameChange } from '../../workspace/same-change.ts';
 import { isShared } from '../../workspace/shared/remote.ts';
 import type { Desk, Task } from './chore.ts';
 
@@ -66,7 +67,7 @@ async function moveSubmission(desk: Desk, story: Story, from: string, onto: stri
     const obstacle = 'reason' in rest ? rest : await moveBranch(project, story.branch, tip, rest.commit);
     if (obstacle) return obstacle;
   }
-  const same = (await changeOf(project, fork, was)) === (await changeOf(project, onto, commit));
+  const same = await isSameChange(project, { fork, commit: was }, { fork: onto, commit });
   return { moved: { was, commit, checks, same } };
 }
 

@@ -1,33 +1,13 @@
 import { relative } from 'node:path';
 import { Fault, messageOf } from '../../bus/protocol/errors.ts';
 import { paragraphs, short } from '../../bus/views/text.ts';
+import { fastForward } from '../fast-forward.ts';
 import { withFrontmatter, writeIfChanged } from '../files/markdown.ts';
-import { commitOf, isAncestor, listWorktrees, tryGit } from '../git.ts';
+import { commitOf, isAncestor } from '../git.ts';
 import { trialMerge } from '../landing.ts';
 import type { Project } from '../project.ts';
 import { isShared, push, remoteTip } from '../shared/remote.ts';
 import type { Change, Forge, Landing } from './forge.ts';
-
-/** Fast-forwards a branch, wherever it is checked out. Git refuses if that would overwrite anything uncommitted. */
-export async function fastForward(project: Project, branch: string, commit: string): Promise<string | undefined> {
-  const checkout = (await listWorktrees(project.root)).find((worktree) => worktree.branch === branch)?.path;
-  const { ok, problem } = checkout
-    ? await tryGit(checkout, [
-        'merge',
-        '--quiet',
-        '--ff-only',
-        '--no-autostash',
-        '--no-overwrite-ignore',
-        '--no-squash',
-        commit,
-      ])
-    : await tryGit(project.root, ['fetch', '--quiet', '--no-write-fetch-head', '.', `${commit}:refs/heads/${branch}`]);
-  if (ok) return undefined;
-  // A worktree in the middle of a rebase or bisect lists no branch, though git still holds the branch for it.
-  if (!checkout)
-    return `Git would not move ${branch}, so nothing was changed. Finish any rebase or bisect of it, then merge again.\n${problem}`;
-  return `${branch} could not be moved without harming uncommitted work in ${checkout}, so nothing was changed. Commit, stash or move what git names, then merge again.\n${problem}`;
-}
 
 /** Where clones share a team, the remote's branch is the one that counts. This clone's follows if git allows. */
 async function landOnRemote(project: Project, branch: string, commit: string): Promise<string | undefined> {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Story } from '../../../bus/protocol/story.ts';
 import { git, isAncestor, tryGit } from '../../git.ts';
 import type { Project } from '../../project.ts';
-import { changeOf } from '../../restack.ts';
+import { isSameChange } from '../../same-change.ts';
 import { uncommittedWork } from '../../setup.ts';
 
 /** Where `commit` leaves the base `onto`, provided that it makes the very change that the story submitted. */
@@ -15,8 +15,7 @@ export async function forkOfSameChange(
 ): Promise<string | undefined> {
   const { ok, stdout: fork } = await tryGit(project.root, ['merge-base', commit, onto]);
   if (!ok || !submitted) return undefined;
-  const same = (await changeOf(project, fork, commit)) === (await changeOf(project, submitted.fork, submitted.commit));
-  return same ? fork : undefined;
+  return (await isSameChange(project, { fork, commit }, submitted)) ? fork : undefined;
 }
 
 /** Brings a commit from GitHub into the developer's worktree, if nobody is at work there. True if it is in. */
