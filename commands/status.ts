@@ -1,6 +1,6 @@
 import type { Status } from '../bus/views/status.ts';
 import { statusRows } from '../bus/views/status-text.ts';
-import { linked, rest } from '../monitors/waiting.ts';
+import { restUntil } from '../monitors/waiting.ts';
 import { overview } from '../roles/overview.ts';
 import type { Call } from './call.ts';
 import { warnOfDamage } from './lines.ts';
@@ -36,8 +36,7 @@ async function watch(call: Call): Promise<void> {
         print(call, view);
       }
       shown = facts;
-      using waited = linked(signal);
-      await Promise.race([team.bus.until((state) => state.seq > seq, waited.signal), rest(REFRESH_MS, waited.signal)]);
+      await restUntil(team.bus, (state) => state.seq > seq, REFRESH_MS, signal);
     }
   } finally {
     if (inPlace) call.write(`${USUAL_SCREEN}`);

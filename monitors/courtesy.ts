@@ -2,7 +2,7 @@ import { claimOf, storyOf } from '../bus/protocol/duties.ts';
 import { dutiesFor } from '../bus/protocol/schedule.ts';
 import { lookUp, type State } from '../bus/protocol/state.ts';
 import type { Team } from '../roles/team.ts';
-import { linked, rest } from './waiting.ts';
+import { restUntil } from './waiting.ts';
 
 const COURTESY_MS = 2000;
 
@@ -16,9 +16,5 @@ export function isAnothers(state: State, agent: string): boolean {
 /** Lets the developer who knows a story claim it first. The wait is short, as they may be frozen or being typed to. */
 export async function giveWay({ bus }: Team, agent: string, signal: AbortSignal): Promise<void> {
   if (!isAnothers(bus.state, agent)) return;
-  using waited = linked(signal);
-  await Promise.race([
-    bus.until((state) => !isAnothers(state, agent), waited.signal),
-    rest(COURTESY_MS, waited.signal),
-  ]);
+  await restUntil(bus, (state) => !isAnothers(state, agent), COURTESY_MS, signal);
 }

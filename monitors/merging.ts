@@ -15,7 +15,7 @@ import { restackChildren } from './clerk/restack.ts';
 import { watchSprints } from './clerk/sprints.ts';
 import { takeInEdit } from './clerk/story-file.ts';
 import { POLL, watchGitHub } from './github/watch.ts';
-import { linked, rest } from './waiting.ts';
+import { restUntil } from './waiting.ts';
 
 const CHORES = [restackChildren, handlePulls, watchGitHub, watchSprints, tidyUp, keepFiles];
 const LEASE_CHECK_MS = 500;
@@ -52,8 +52,7 @@ async function seeThrough(team: Team, id: string, signal: AbortSignal): Promise<
     });
     const unreported = blockerSinceConsent(bus.state, id) === UNREPORTED;
     if (signal.aborted || isOver(bus.state) || (unreported ? looks++ >= LOOKS_WHILE_UNREPORTED : alone)) return !alone;
-    using waited = linked(signal);
-    await Promise.race([bus.until(isOver, waited.signal), rest(LEASE_CHECK_MS, waited.signal)]);
+    await restUntil(bus, isOver, LEASE_CHECK_MS, signal);
   }
 }
 

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Bus } from '../bus/log/bus.ts';
+import type { State } from '../bus/protocol/state.ts';
 
 /** Waits, or less if `signal` aborts. */
 export function rest(ms: number, signal: AbortSignal): Promise<void> {
@@ -20,6 +22,17 @@ export function linked(parent: AbortSignal): { signal: AbortSignal; abort(): voi
   if (parent.aborted) abort();
   else parent.addEventListener('abort', abort);
   return { signal: controller.signal, abort, [Symbol.dispose]: abort };
+}
+
+/** Waits until the state passes `test`, for `ms` at most, or less if `signal` aborts. */
+export async function restUntil(
+  bus: Bus,
+  test: (state: State) => unknown,
+  ms: number,
+  signal: AbortSignal,
+): Promise<void> {
+  using waited = linked(signal);
+  await Promise.race([bus.until(test, waited.signal), rest(ms, waited.signal)]);
 }
 
 /** Runs jobs side by side until all have ended. The first to fail stops the others, and its error is thrown. */

@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
-import { relative } from 'node:path';
 import { decide } from '../bus/protocol/decide.ts';
 import { BadInput } from '../bus/protocol/errors.ts';
 import { evolve } from '../bus/protocol/evolve.ts';
 import { filedFrom, type StoryFields } from '../bus/protocol/messages/stories.ts';
 import type { State } from '../bus/protocol/state.ts';
 import { baseCommit } from '../workspace/base.ts';
+import { pathInRepository } from '../workspace/project.ts';
 import { lastStoryFile } from './act.ts';
 import type { Team } from './team.ts';
 
@@ -30,7 +30,7 @@ export function sourceOfFile({ project, bus }: Team, path: string, title: string
     ({ name }) => project.path('stories', `${name}.md`) === real,
   );
   // A scratch file that is used again for another story has another title.
-  return own ? `story:${own.id}` : `file:${relative(project.root, real).replaceAll('\\', '/')}#${title}`;
+  return own ? `story:${own.id}` : `file:${pathInRepository(project, real)}#${title}`;
 }
 
 /** The candidates in their own order, except that each follows those that it depends on. */

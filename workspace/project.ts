@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { BadInput } from '../bus/protocol/errors.ts';
 import { type Config, readConfig } from './config.ts';
 import { locate } from './locate.ts';
@@ -93,4 +93,9 @@ export class Project {
     mkdirSync(this.path('.run'), { recursive: true });
     this.#prepared = true;
   }
+}
+
+/** A path as git and the bus write it: from the repository's root, with forward slashes. */
+export function pathInRepository({ root }: Project, path: string): string {
+  return relative(root, path).replaceAll('\\', '/');
 }

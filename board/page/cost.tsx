@@ -1,8 +1,13 @@
 import type { VNode } from 'preact';
-import { type CostRow, type Costs, describeCost, describeTokens, type Spend } from '../../bus/views/cost.ts';
+import {
+  type CostRow,
+  type Costs,
+  describeCost,
+  describeTokens,
+  type Spend,
+  VERDICT_TONES,
+} from '../../bus/views/cost.ts';
 import { Empty, Panel, storyLink } from './parts.tsx';
-
-const VERDICT_TONES = { healthy: 'good', partial: 'warn', cold: 'bad', unknown: 'faint' };
 
 export function tokensOf({ input, output, cacheRead, cacheWrite }: Spend): string {
   return describeTokens(input === null ? null : input + Number(output) + Number(cacheRead) + Number(cacheWrite));

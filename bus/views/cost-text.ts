@@ -1,10 +1,17 @@
-import { type CostRow, type Costs, describeCache, describeCost, describeTokens, type Spend } from './cost.ts';
+import {
+  type CostRow,
+  type Costs,
+  describeCache,
+  describeCost,
+  describeTokens,
+  type Spend,
+  VERDICT_TONES,
+} from './cost.ts';
 import { blocks, cell, hanging, type Row, toned, WIDTH } from './layout.ts';
 import { counted } from './text.ts';
 
 const MOST_STORIES = 15;
 const HEADS = ['input', 'written', 'cached', 'output'];
-const VERDICT_TONES = { healthy: 'good', partial: 'warn', cold: 'bad', unknown: 'faint' } as const;
 
 function columns(name: string, tokens: string[], cost: string, width: number): string {
   return cell(name, Math.max(8, width - 43)) + tokens.map((each) => each.padStart(8)).join('') + cost.padStart(11);

@@ -26,6 +26,8 @@ export interface CacheVerdict {
   cause?: string;
 }
 
+export const VERDICT_TONES = { healthy: 'good', partial: 'warn', cold: 'bad', unknown: 'faint' } as const;
+
 export interface Costs {
   total: Spend;
   cache: CacheVerdict;

@@ -1,5 +1,4 @@
 import { renameSync } from 'node:fs';
-import { relative } from 'node:path';
 import { MESSAGES } from '../../bus/protocol/catalogue.ts';
 import { parseDuration } from '../../bus/protocol/duration.ts';
 import { BadInput, refuse } from '../../bus/protocol/errors.ts';
@@ -14,6 +13,7 @@ import { baseCommit } from '../../workspace/base.ts';
 import { asFlag, asNumber, parseData } from '../../workspace/files/data.ts';
 import { readIfPresent, writeIfChanged } from '../../workspace/files/markdown.ts';
 import { naming } from '../../workspace/files/read.ts';
+import { pathInRepository } from '../../workspace/project.ts';
 import { ensureBranch } from '../../workspace/sprints/integration.ts';
 import { parseManifest } from '../../workspace/sprints/manifest.ts';
 import { lastStoryFile } from '../act.ts';
@@ -121,7 +121,7 @@ export async function propose(team: Team, payload: unknown): Promise<{ text: str
   // The person may have edited the one that is there.
   if ((readIfPresent(path) ?? text) !== text) renameSync(path, `${path}.previous`);
   writeIfChanged(path, text);
-  const saved = `Saved as ${relative(team.project.root, path).replaceAll('\\', '/')}.`;
+  const saved = `Saved as ${pathInRepository(team.project, path)}.`;
   const next = `Only the person can go on, by typing: /sprint ${draft.started ? 'add' : 'start'} ${outline.id}`;
   return { text: paragraphs(render(outlineRows(outline, WIDTH)), warningsOf(draft), `${saved} ${next}`) };
 }

@@ -1,11 +1,10 @@
-import { relative } from 'node:path';
 import { Fault, messageOf } from '../../bus/protocol/errors.ts';
 import { paragraphs, short } from '../../bus/views/text.ts';
 import { fastForward } from '../fast-forward.ts';
 import { withFrontmatter, writeIfChanged } from '../files/markdown.ts';
 import { commitOf, isAncestor } from '../git.ts';
 import { trialMerge } from '../landing.ts';
-import type { Project } from '../project.ts';
+import { type Project, pathInRepository } from '../project.ts';
 import { isShared, push, remoteTip } from '../shared/remote.ts';
 import type { Change, Forge, Landing } from './forge.ts';
 
@@ -64,7 +63,7 @@ export function writePullPage(
   const howTo = `Read it with \`git diff ${into}...${short(commit)}\`. Merge it with \`quintet merge ${story.id}\`.`;
   const properties = { story: `[[stories/${story.name}]]`, branch: story.branch, base: into, commit };
   writeIfChanged(path, withFrontmatter(properties, paragraphs(`# ${story.title}`, howTo, description)));
-  return relative(project.root, path).replaceAll('\\', '/');
+  return pathInRepository(project, path);
 }
 
 /** A pull request with no server: a branch, a description under `implementations/pulls/`, and `quintet merge`. */
