@@ -1,8 +1,8 @@
 import { formatDuration } from '../bus/protocol/duration.ts';
 import { BadInput } from '../bus/protocol/errors.ts';
-import { bullets } from '../bus/protocol/flow.ts';
 import { nextStep } from '../bus/protocol/schedule.ts';
 import { lookUp } from '../bus/protocol/state.ts';
+import { bullets } from '../bus/protocol/text.ts';
 import { describeDecided, describeDigest, timeOfDay } from '../bus/views/digest-text.ts';
 import { termsOf } from '../bus/views/terms.ts';
 import { paragraphs } from '../bus/views/text.ts';

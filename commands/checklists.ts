@@ -1,5 +1,5 @@
-import { bullets } from '../bus/protocol/flow.ts';
-import { clip, paragraphs, short } from '../bus/views/text.ts';
+import { bullets, short } from '../bus/protocol/text.ts';
+import { clip, paragraphs } from '../bus/views/text.ts';
 import { checklistsFor } from '../roles/checklists.ts';
 import { wordsFor } from '../roles/prompts.ts';
 import { changeOf } from '../workspace/change.ts';

@@ -1,5 +1,5 @@
-import { bullets } from '../bus/protocol/flow.ts';
 import { findProposal, subjectOf } from '../bus/protocol/retro.ts';
+import { bullets } from '../bus/protocol/text.ts';
 import { factsTable } from '../bus/views/retro.ts';
 import { paragraphs } from '../bus/views/text.ts';
 import { act } from '../roles/act.ts';

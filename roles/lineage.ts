@@ -2,7 +2,7 @@ import { Fault, refuse } from '../bus/protocol/errors.ts';
 import { integrationOf } from '../bus/protocol/sprint.ts';
 import { lookUp } from '../bus/protocol/state.ts';
 import type { Story } from '../bus/protocol/story.ts';
-import { short } from '../bus/views/text.ts';
+import { short } from '../bus/protocol/text.ts';
 import { baseBranch, baseCommit } from '../workspace/base.ts';
 import { isAncestor } from '../workspace/git.ts';
 import { ensureBranch, ensureTarget } from '../workspace/sprints/integration.ts';

@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import { Fault } from '../bus/protocol/errors.ts';
 import type { CheckResult } from '../bus/protocol/records.ts';
 import type { StorySummary } from '../bus/protocol/story.ts';
-import { short } from '../bus/views/text.ts';
+import { short } from '../bus/protocol/text.ts';
 import { alone } from './lock.ts';
 import { type LoggedRun, runLogged } from './logged.ts';
 import type { Project } from './project.ts';

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { seatOf } from '../../bus/protocol/address.ts';
+import { short } from '../../bus/protocol/text.ts';
 import type { Need } from '../../bus/views/needs.ts';
-import { inert, short } from '../../bus/views/text.ts';
+import { inert } from '../../bus/views/text.ts';
 import { Act, Reply } from './actions.tsx';
 import { Markdown } from './markdown.tsx';
 import { Age, Said, storyLink, Who } from './parts.tsx';

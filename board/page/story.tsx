@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { short } from '../../bus/protocol/text.ts';
 import { describeCost } from '../../bus/views/cost.ts';
 import type { Dossier } from '../../bus/views/dossier.ts';
-import { short } from '../../bus/views/text.ts';
 import { Act } from './actions.tsx';
 import { useReply } from './api.ts';
 import { tokensOf } from './cost.tsx';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { formatDuration } from '../../bus/protocol/duration.ts';
+import { short } from '../../bus/protocol/text.ts';
 import type { Dossier } from '../../bus/views/dossier.ts';
-import { short } from '../../bus/views/text.ts';
 import { Markdown } from './markdown.tsx';
 import { Age, Empty, Panel, Who, words } from './parts.tsx';
 

@@ -105,7 +105,3 @@ export function finish(
   };
   state.errands.push(newDuty('tidy', line, { story: id }));
 }
-
-export function bullets(items: readonly string[]): string {
-  return items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
-}

@@ -3,6 +3,7 @@ import type { DutyKind } from './duties.ts';
 import { type Line, timeOf } from './line.ts';
 import type { State } from './state.ts';
 import type { Story } from './story.ts';
+import { short } from './text.ts';
 
 /** One thing that happened on a pull request. Its `key` is what makes it count once. */
 export const newsItem = () =>
@@ -86,7 +87,7 @@ export function trackPush(story: Story, line: Line<{ commit: string }>): void {
   const reruns = (same && story.github?.reruns) || [];
   const disowned = (same && story.github?.disowned) || [];
   if (asked.some(({ kind }) => kind === 'comment')) {
-    const text = `${same ? 'No change to' : 'Pushed'} ${line.payload.commit.slice(0, 12)}. ${story.submitted?.summary}`;
+    const text = `${same ? 'No change to' : 'Pushed'} ${short(line.payload.commit)}. ${story.submitted?.summary}`;
     replies.push({ id: line.id, text, thread: onlyThread(asked) });
   }
   story.github = { since: timeOf(line), seen, ignored, late, causes, replies, reruns, disowned, asked: [] };

@@ -1,10 +1,10 @@
 import { titleOf } from '../protocol/address.ts';
 import { payloadOf } from '../protocol/catalogue.ts';
-import { bullets } from '../protocol/flow.ts';
 import type { Line } from '../protocol/line.ts';
 import { describeNews } from '../protocol/messages/github-feedback.ts';
 import { type Parking, parking } from '../protocol/records.ts';
-import { fenced, paragraphs, short } from './text.ts';
+import { bullets, short } from '../protocol/text.ts';
+import { fenced, paragraphs } from './text.ts';
 
 /** The payload fields that say what a line is about, the most telling first. */
 const TELLING = [

@@ -1,8 +1,8 @@
 import { titleOf } from '../protocol/address.ts';
-import { bullets } from '../protocol/flow.ts';
 import type { CheckResult } from '../protocol/records.ts';
 import type { Story } from '../protocol/story.ts';
-import { counted, numbered, paragraphs, short } from './text.ts';
+import { bullets, short } from '../protocol/text.ts';
+import { counted, numbered, paragraphs } from './text.ts';
 
 const OUTCOMES: Record<CheckResult['outcome'], string> = {
   passed: 'passed',

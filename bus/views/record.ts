@@ -1,9 +1,9 @@
 import { payloadOf } from '../protocol/catalogue.ts';
-import { bullets } from '../protocol/flow.ts';
 import { type Line, timeOf } from '../protocol/line.ts';
 import type { StoryFields } from '../protocol/messages/stories.ts';
 import { describeBug } from '../protocol/messages/verdicts.ts';
 import type { FinishedStory, Story } from '../protocol/story.ts';
+import { bullets } from '../protocol/text.ts';
 import { gist } from './describe.ts';
 import { numbered, paragraphs } from './text.ts';
 

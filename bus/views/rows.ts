@@ -4,10 +4,10 @@ import { DUTIES } from '../protocol/duties.ts';
 import { type Line, timeOf } from '../protocol/line.ts';
 import { turnUsage } from '../protocol/records.ts';
 import { lookUp } from '../protocol/state.ts';
+import { short } from '../protocol/text.ts';
 import { describeCost } from './cost.ts';
 import { gist, parkingOf } from './describe.ts';
 import { cell, clock, fit, type Row, type Tone, toned } from './layout.ts';
-import { short } from './text.ts';
 
 const BOOKKEEPING =
   /^(agent-|clerk-|usage-|seen$|notify-|slack-(?!message$|reply$|heard$)|permission-closed$|story-tidied$)/;

@@ -41,10 +41,6 @@ export function numbered(items: readonly string[]): string {
   return items.map((item, at) => `${at + 1}. ${item.replaceAll('\n', '\n   ')}`).join('\n');
 }
 
-export function short(commit: string): string {
-  return commit.slice(0, 12);
-}
-
 export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }

@@ -1,7 +1,8 @@
 import { payloadOf } from '../../bus/protocol/catalogue.ts';
 import { Fault } from '../../bus/protocol/errors.ts';
 import type { FinishedStory } from '../../bus/protocol/story.ts';
-import { fenced, oneLine, paragraphs, short } from '../../bus/views/text.ts';
+import { short } from '../../bus/protocol/text.ts';
+import { fenced, oneLine, paragraphs } from '../../bus/views/text.ts';
 import { lastStoryFile } from '../../roles/act.ts';
 import { baseBranch, baseCommit } from '../../workspace/base.ts';
 import { commitOf } from '../../workspace/git.ts';

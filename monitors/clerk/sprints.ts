@@ -1,10 +1,10 @@
 import type { Payload } from '../../bus/protocol/catalogue.ts';
-import { bullets } from '../../bus/protocol/flow.ts';
 import { isOver, mergedIn, runningSprints, type Sprint, spentBudget } from '../../bus/protocol/sprint.ts';
 import { waivedChecks } from '../../bus/protocol/state.ts';
+import { bullets, short } from '../../bus/protocol/text.ts';
 import { recordOf } from '../../bus/views/record.ts';
 import { sprintView } from '../../bus/views/sprint.ts';
-import { clip, counted, oneLine, paragraphs, short } from '../../bus/views/text.ts';
+import { clip, counted, oneLine, paragraphs } from '../../bus/views/text.ts';
 import { lastStoryFile } from '../../roles/act.ts';
 import { baseCommit } from '../../workspace/base.ts';
 import { checkCommit } from '../../workspace/checks.ts';

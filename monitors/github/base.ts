@@ -1,5 +1,6 @@
 import { waivedChecks } from '../../bus/protocol/state.ts';
-import { clip, paragraphs, short } from '../../bus/views/text.ts';
+import { short } from '../../bus/protocol/text.ts';
+import { clip, paragraphs } from '../../bus/views/text.ts';
 import { baseBranch } from '../../workspace/base.ts';
 import { describeJob, jobsOn } from '../../workspace/forge/github/ci.ts';
 import type { Poll } from './look.ts';

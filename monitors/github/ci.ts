@@ -1,7 +1,7 @@
 import { ciKey, type News } from '../../bus/protocol/github.ts';
 import { wasAnswered } from '../../bus/protocol/messages/build.ts';
 import { waivedChecks } from '../../bus/protocol/state.ts';
-import { short } from '../../bus/views/text.ts';
+import { short } from '../../bus/protocol/text.ts';
 import { describeJob, type Job, jobsOn, rerun, workflowRunOf } from '../../workspace/forge/github/ci.ts';
 import type { Look } from './look.ts';
 

@@ -1,11 +1,11 @@
 import { titleOf } from '../../bus/protocol/address.ts';
 import { payloadOf } from '../../bus/protocol/catalogue.ts';
-import { bullets } from '../../bus/protocol/flow.ts';
 import type { Line } from '../../bus/protocol/line.ts';
 import type { SlackPost } from '../../bus/protocol/slack.ts';
+import { bullets, short } from '../../bus/protocol/text.ts';
 import { gist } from '../../bus/views/describe.ts';
 import type { Escalation } from '../../bus/views/escalations.ts';
-import { paragraphs, short } from '../../bus/views/text.ts';
+import { paragraphs } from '../../bus/views/text.ts';
 import { type Block, buttons, escaped, section, sections } from './markup.ts';
 import type { Standing } from './standing.ts';
 

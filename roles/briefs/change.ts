@@ -1,5 +1,6 @@
+import { short } from '../../bus/protocol/text.ts';
 import { describeChecks } from '../../bus/views/pull.ts';
-import { clip, fenced, paragraphs, short } from '../../bus/views/text.ts';
+import { clip, fenced, paragraphs } from '../../bus/views/text.ts';
 import { commitOf, diffOf, git } from '../../workspace/git.ts';
 import { LOCKFILES } from '../../workspace/lockfiles.ts';
 import { uncommittedWork } from '../../workspace/setup.ts';

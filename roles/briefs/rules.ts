@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { bullets } from '../../bus/protocol/flow.ts';
 import type { Rule } from '../../bus/protocol/retro.ts';
+import { bullets } from '../../bus/protocol/text.ts';
 import { counted, paragraphs } from '../../bus/views/text.ts';
 import { changedFiles } from '../../workspace/git.ts';
 import { LOCKFILES } from '../../workspace/lockfiles.ts';

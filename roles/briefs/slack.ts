@@ -1,5 +1,5 @@
 import { payloadOf } from '../../bus/protocol/catalogue.ts';
-import { bullets } from '../../bus/protocol/flow.ts';
+import { bullets } from '../../bus/protocol/text.ts';
 import { render } from '../../bus/views/layout.ts';
 import { statusRows } from '../../bus/views/status-text.ts';
 import { fenced, paragraphs } from '../../bus/views/text.ts';

@@ -1,6 +1,6 @@
-import { bullets } from '../../bus/protocol/flow.ts';
 import { sprintOf } from '../../bus/protocol/sprint.ts';
-import { paragraphs, short } from '../../bus/views/text.ts';
+import { bullets, short } from '../../bus/protocol/text.ts';
+import { paragraphs } from '../../bus/views/text.ts';
 import { describeRule, readRules } from '../../workspace/rules.ts';
 import { describeRetro } from '../sprints/retro.ts';
 import type { BriefContext } from './brief.ts';

@@ -1,7 +1,7 @@
 import { titleOf } from '../../bus/protocol/address.ts';
-import { bullets } from '../../bus/protocol/flow.ts';
 import { lookUp } from '../../bus/protocol/state.ts';
 import type { Remark } from '../../bus/protocol/story.ts';
+import { bullets } from '../../bus/protocol/text.ts';
 import { numbered, paragraphs } from '../../bus/views/text.ts';
 import type { BriefContext } from './brief.ts';
 

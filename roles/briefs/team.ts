@@ -1,7 +1,7 @@
 import { titleOf } from '../../bus/protocol/address.ts';
-import { bullets } from '../../bus/protocol/flow.ts';
 import { stageOf } from '../../bus/protocol/schedule.ts';
 import { openStories } from '../../bus/protocol/state.ts';
+import { bullets } from '../../bus/protocol/text.ts';
 import { describeNotice } from '../../bus/views/describe.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import type { BriefContext } from './brief.ts';

@@ -1,6 +1,6 @@
 import { MESSAGES } from '../../bus/protocol/catalogue.ts';
 import { refuse } from '../../bus/protocol/errors.ts';
-import { bullets } from '../../bus/protocol/flow.ts';
+import { bullets } from '../../bus/protocol/text.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import { writeIfChanged } from '../../workspace/files/markdown.ts';
 import { keyOf, readPrd, requirementsIn } from '../../workspace/files/prd.ts';

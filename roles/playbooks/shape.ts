@@ -1,7 +1,7 @@
 import { MESSAGES } from '../../bus/protocol/catalogue.ts';
 import { parseDuration } from '../../bus/protocol/duration.ts';
 import { BadInput, refuse } from '../../bus/protocol/errors.ts';
-import { bullets } from '../../bus/protocol/flow.ts';
+import { bullets } from '../../bus/protocol/text.ts';
 import { numbered, paragraphs } from '../../bus/views/text.ts';
 import { withFrontmatter, writeIfChanged } from '../../workspace/files/markdown.ts';
 import { parseManifest } from '../../workspace/sprints/manifest.ts';

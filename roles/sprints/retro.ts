@@ -1,8 +1,8 @@
 import { renameSync } from 'node:fs';
 import { titleOf } from '../../bus/protocol/address.ts';
 import { MESSAGES } from '../../bus/protocol/catalogue.ts';
-import { bullets } from '../../bus/protocol/flow.ts';
 import type { Retro } from '../../bus/protocol/retro.ts';
+import { bullets } from '../../bus/protocol/text.ts';
 import { factsOf, factsTable, type StoryFacts, setbacksOf } from '../../bus/views/retro.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import { readIfPresent, writeIfChanged } from '../../workspace/files/markdown.ts';

@@ -1,5 +1,6 @@
 import { Fault, messageOf } from '../../bus/protocol/errors.ts';
-import { paragraphs, short } from '../../bus/views/text.ts';
+import { short } from '../../bus/protocol/text.ts';
+import { paragraphs } from '../../bus/views/text.ts';
 import { fastForward } from '../fast-forward.ts';
 import { withFrontmatter, writeIfChanged } from '../files/markdown.ts';
 import { commitOf, isAncestor } from '../git.ts';

@@ -1,7 +1,8 @@
 // With a shared bus, clones hand each other commits through `origin`, which also holds the branches that count.
+
 import { Fault } from '../../bus/protocol/errors.ts';
 import type { FinishedStory } from '../../bus/protocol/story.ts';
-import { short } from '../../bus/views/text.ts';
+import { short } from '../../bus/protocol/text.ts';
 import { commitOf, git, tryGit } from '../git.ts';
 import { alone } from '../lock.ts';
 import type { Project } from '../project.ts';

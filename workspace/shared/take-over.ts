@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { Fault } from '../../bus/protocol/errors.ts';
 import type { Story } from '../../bus/protocol/story.ts';
-import { short } from '../../bus/views/text.ts';
+import { short } from '../../bus/protocol/text.ts';
 import { commitOf, git, isAncestor, tryGit } from '../git.ts';
 import type { Project } from '../project.ts';
 import { moveBranch } from '../restack.ts';

@@ -12,6 +12,7 @@ import { dropQuestions, nextQuestionId, raise, settle } from '../questions.ts';
 import { type CheckResult, checkResult, isGreen, parking } from '../records.ts';
 import { findOpenStory, type State, waivedChecks } from '../state.ts';
 import type { Story } from '../story.ts';
+import { short } from '../text.ts';
 
 export function describeFailures(checks: readonly CheckResult[]): string {
   return checks
@@ -27,7 +28,7 @@ export function describeFailures(checks: readonly CheckResult[]): string {
 export function requireNewCommit(story: Story, commit: string): void {
   if (story.objection && story.submitted?.commit === commit) {
     refuse(
-      `Commit ${commit.slice(0, 12)} is the one that was sent back.`,
+      `Commit ${short(commit)} is the one that was sent back.`,
       'Commit a fix, or send finding-disputed if you think that it is right as it is.',
     );
   }

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { advance } from '../duties.ts';
 import { text, texts } from '../fields.ts';
-import { bullets, decideSendBack, onStory, opens, pass, sendBack } from '../flow.ts';
+import { decideSendBack, onStory, opens, pass, sendBack } from '../flow.ts';
 import { planQuestion, replies, requireReplies } from '../lanes.ts';
 import { message } from '../message.ts';
 import { nextQuestionId, raise } from '../questions.ts';
 import { parking } from '../records.ts';
 import { findOpenStory } from '../state.ts';
+import { bullets } from '../text.ts';
 
 export const planMessages = {
   'plan-ready-for-review': message({

@@ -12,12 +12,13 @@ import { nextStep, storyHold } from '../schedule.ts';
 import { landsByItself } from '../sprint.ts';
 import { findOpenStory, findStory, lookUp } from '../state.ts';
 import { type Story, verifiedCommit } from '../story.ts';
+import { short } from '../text.ts';
 
 /** The story of a chore's outcome, provided that it still stands where the chore began. */
 function choreStory({ state, story: id, input }: Ask<{ commit: string }>, kind: DutyKind): Story {
   const story = findOpenStory(state, id);
   if (story.duty.kind !== kind || verifiedCommit(story) !== input.commit) {
-    refuse(`Story ${story.id} has moved on from ${input.commit.slice(0, 12)}.`, nextStep(state, story));
+    refuse(`Story ${story.id} has moved on from ${short(input.commit)}.`, nextStep(state, story));
   }
   return story;
 }
@@ -64,7 +65,7 @@ export const pullMessages = {
       }
       if (!commit.startsWith(input.commit ?? '')) {
         refuse(
-          `Story ${story.id} is now at ${commit.slice(0, 12)}, not ${input.commit}.`,
+          `Story ${story.id} is now at ${short(commit)}, not ${input.commit}.`,
           'Look at it again before you merge.',
         );
       }
@@ -110,7 +111,7 @@ export const pullMessages = {
       const story = findOpenStory(state, id);
       if (story.submitted?.commit !== input.was || !isGreen(input.checks)) {
         refuse(
-          `The approvals of story ${story.id} do not carry over to ${input.commit.slice(0, 12)}.`,
+          `The approvals of story ${story.id} do not carry over to ${short(input.commit)}.`,
           nextStep(state, story),
         );
       }

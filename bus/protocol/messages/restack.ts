@@ -9,6 +9,7 @@ import { nextStep } from '../schedule.ts';
 import { isSubmitted } from '../stacks.ts';
 import { findOpenStory } from '../state.ts';
 import { verifiedCommit } from '../story.ts';
+import { short } from '../text.ts';
 import { describeFailures } from './build.ts';
 
 export const restackMessages = {
@@ -48,7 +49,7 @@ export const restackMessages = {
       }
       voidVerdicts(story);
       if (moved && !green) {
-        const text = `It was restacked on ${onto.slice(0, 12)}, and is red there.\n${describeFailures(moved.checks)}`;
+        const text = `It was restacked on ${short(onto)}, and is red there.\n${describeFailures(moved.checks)}`;
         story.feedback.push({ from: line.from, text });
       }
       advance(state, story, green ? 'review-code' : 'build', line);

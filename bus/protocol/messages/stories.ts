@@ -4,7 +4,7 @@ import { park } from '../budgets.ts';
 import { advance, newDuty } from '../duties.ts';
 import { BadInput, refuse } from '../errors.ts';
 import { text, texts } from '../fields.ts';
-import { bullets, finish, firstDuty, onStory, opens, unpark, voidVerdicts } from '../flow.ts';
+import { finish, firstDuty, onStory, opens, unpark, voidVerdicts } from '../flow.ts';
 import { type Line, storyId, timeOf } from '../line.ts';
 import { message } from '../message.ts';
 import { dropQuestions } from '../questions.ts';
@@ -13,6 +13,7 @@ import { nextStep } from '../schedule.ts';
 import { enrol, reservation } from '../sprint.ts';
 import { findOpenStory, findStory, lookUp, noUsage, type State } from '../state.ts';
 import { nothingSpent, type Story, slugOf } from '../story.ts';
+import { bullets } from '../text.ts';
 
 export const storyFields = () =>
   z.object({

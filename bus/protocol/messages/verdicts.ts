@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { refuse } from '../errors.ts';
 import { text, texts } from '../fields.ts';
-import { afterReview, bullets, decideSendBack, onStory, opens, pass, sendBack } from '../flow.ts';
+import { afterReview, decideSendBack, onStory, opens, pass, sendBack } from '../flow.ts';
 import { replies, requireReplies } from '../lanes.ts';
 import type { Line } from '../line.ts';
 import { type Accepted, type Ask, message } from '../message.ts';
@@ -9,6 +9,7 @@ import { nextQuestionId, raise } from '../questions.ts';
 import { type Parking, parking } from '../records.ts';
 import { findOpenStory, type State } from '../state.ts';
 import type { Story } from '../story.ts';
+import { bullets } from '../text.ts';
 
 // A verdict needs no commit from its sender: any new commit or revision closes the duty that it would answer.
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isClerkStep, UNREPORTED } from '../../../bus/protocol/github.ts';
-import { paragraphs, short } from '../../../bus/views/text.ts';
+import { short } from '../../../bus/protocol/text.ts';
+import { paragraphs } from '../../../bus/views/text.ts';
 import { isAncestor } from '../../git.ts';
 import { trialMerge } from '../../landing.ts';
 import type { Change, Landing } from '../forge.ts';
