@@ -10,7 +10,7 @@ import { marksOf } from '../roles/presence.ts';
 import { copyMarker, type StoreKind } from '../roles/shared/half-copied.ts';
 import { openNatsStore } from '../roles/shared/open.ts';
 import { baseBranch } from '../workspace/base.ts';
-import { urlFault } from '../workspace/bus-config.ts';
+import { urlFault } from '../workspace/config/bus.ts';
 import { commitOf } from '../workspace/git.ts';
 import { Project } from '../workspace/project.ts';
 import { fetchShared, hasOrigin, pushSubmitted } from '../workspace/shared/remote.ts';

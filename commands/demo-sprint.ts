@@ -6,7 +6,7 @@ import { manifestPath, readDraft } from '../roles/sprints/draft.ts';
 import { begin } from '../roles/sprints/kickoff.ts';
 import type { Team } from '../roles/team.ts';
 import { diamondManifest } from '../scripts/demo/stories/diamond.ts';
-import { writeIfChanged } from '../workspace/files/markdown.ts';
+import { writeIfChanged } from '../workspace/files/write.ts';
 import { parseManifest } from '../workspace/sprints/manifest.ts';
 import type { Call } from './call.ts';
 import { showProgress } from './progress.ts';

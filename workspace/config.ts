@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { BadInput, codeOf, messageOf } from '../bus/protocol/errors.ts';
 import { closed, once, parseInput, text } from '../bus/protocol/fields.ts';
-import { awayKeys } from './away-config.ts';
-import { busConfig } from './bus-config.ts';
-import { claudeKeys } from './claude-config.ts';
-import { duration } from './duration-config.ts';
+import { awayKeys } from './config/away.ts';
+import { busConfig } from './config/bus.ts';
+import { claudeKeys } from './config/claude.ts';
+import { duration } from './config/duration.ts';
+import { guardConfig } from './config/guards.ts';
+import { habitKeys } from './config/habits.ts';
 import { githubConfig } from './forge/github/config.ts';
-import { guardConfig } from './guard-config.ts';
-import { habitKeys } from './habits-config.ts';
 
 function list(help: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
   return z.array(text(), { error: 'must be a list of strings, in square brackets' }).default([]).describe(help);

@@ -4,9 +4,9 @@ import { closed, parseInput } from '../bus/protocol/fields.ts';
 import { isRecord } from '../bus/protocol/line.ts';
 import { type Rule, rule, ruleTargets } from '../bus/protocol/retro.ts';
 import { asList } from './files/data.ts';
-import { splitPage } from './files/frontmatter.ts';
-import { readIfPresent, withFrontmatter, writeIfChanged } from './files/markdown.ts';
+import { splitPage, withFrontmatter } from './files/frontmatter.ts';
 import { naming, readText } from './files/read.ts';
+import { readIfPresent, writeIfChanged } from './files/write.ts';
 import type { Project } from './project.ts';
 
 const listed = asList(/,(?![^{]*\})/);

@@ -8,11 +8,11 @@ import { findOpenStory, findStory } from '../../bus/protocol/state.ts';
 import { recordOf, valuesOf } from '../../bus/views/record.ts';
 import { storyLines } from '../../roles/overview.ts';
 import type { Team } from '../../roles/team.ts';
-import { writeIfChanged } from '../../workspace/files/markdown.ts';
 import { readText } from '../../workspace/files/read.ts';
 import { linksOf } from '../../workspace/files/stories.ts';
 import { BY_HAND, editsIn } from '../../workspace/files/story-edits.ts';
 import { MAX_PAGE_BYTES, readStoryPage, renderStoryPage } from '../../workspace/files/story-page.ts';
+import { writeIfChanged } from '../../workspace/files/write.ts';
 import { knownTokens, redact } from '../../workspace/secrets.ts';
 import type { Desk } from './chore.ts';
 

@@ -1,4 +1,4 @@
-import type { GuardGroup } from '../../workspace/guard-config.ts';
+import type { GuardGroup } from '../../workspace/config/guards.ts';
 import type { Scene } from './scene.ts';
 
 export interface ToolCall {

@@ -1,4 +1,4 @@
-import type { GuardConfig } from '../../workspace/guard-config.ts';
+import type { GuardConfig } from '../../workspace/config/guards.ts';
 import type { Team } from '../team.ts';
 import { type Guard, type Run, type ToolCall, type Touch, Unreadable } from './deeds.ts';
 import { GUARDS } from './registry.ts';

@@ -1,6 +1,6 @@
 import { dirname, normalize } from 'node:path';
 import picomatch from 'picomatch';
-import type { GuardConfig } from '../../workspace/guard-config.ts';
+import type { GuardConfig } from '../../workspace/config/guards.ts';
 import { field, type How, type ToolCall, type Touch, Unreadable, type Use } from './deeds.ts';
 import { LIMITS } from './limits.ts';
 import { absolute, below, matchesOf, realPath, within } from './paths.ts';

@@ -1,7 +1,7 @@
 import { paragraphs } from '../../bus/views/text.ts';
 import { LIMITS } from '../../roles/guards/limits.ts';
 import { GUARDS } from '../../roles/guards/registry.ts';
-import { guardConfig } from '../../workspace/guard-config.ts';
+import { guardConfig } from '../../workspace/config/guards.ts';
 
 const EXAMPLE = `{
   "guards": {

@@ -1,4 +1,4 @@
-import { type Document, parseDocument } from 'yaml';
+import { type Document, parseDocument, stringify } from 'yaml';
 import { BadInput, messageOf } from '../../bus/protocol/errors.ts';
 import { isRecord } from '../../bus/protocol/line.ts';
 
@@ -37,4 +37,8 @@ export function splitPage(file: string): Page {
   const properties = propertiesOf(document) || {};
   if (!isRecord(properties)) throw new BadInput('Its frontmatter is not a list of `key: value` lines.');
   return { properties, yaml, markdown: lines.slice(end + 1).join('\n') };
+}
+
+export function withFrontmatter(properties: Record<string, unknown>, body: string): string {
+  return `---\n${stringify(properties, { lineWidth: 0 })}---\n\n${body.trim()}\n`;
 }

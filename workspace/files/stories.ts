@@ -5,7 +5,8 @@ import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
 import type { StoryRecord, Verdict } from '../../bus/views/record.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import type { Project } from '../project.ts';
-import { withFrontmatter, writeIfChanged } from './markdown.ts';
+import { withFrontmatter } from './frontmatter.ts';
+import { writeIfChanged } from './write.ts';
 
 function verdicts(list: readonly Verdict[]): string {
   return paragraphs(

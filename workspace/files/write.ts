@@ -1,11 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sync as writeAtomic } from 'write-file-atomic';
-import { stringify } from 'yaml';
-
-export function withFrontmatter(properties: Record<string, unknown>, body: string): string {
-  return `---\n${stringify(properties, { lineWidth: 0 })}---\n\n${body.trim()}\n`;
-}
 
 export function readIfPresent(path: string): string | undefined {
   return existsSync(path) ? readFileSync(path, 'utf8') : undefined;

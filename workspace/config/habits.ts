@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { closed, text } from '../bus/protocol/fields.ts';
-import { duration } from './duration-config.ts';
+import { closed, text } from '../../bus/protocol/fields.ts';
+import { duration } from './duration.ts';
 
 /** The keys that fit the process to a team's own habits. */
 export const habitKeys = () => ({

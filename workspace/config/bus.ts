@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { closed, text } from '../bus/protocol/fields.ts';
-import { duration } from './duration-config.ts';
+import { closed, text } from '../../bus/protocol/fields.ts';
+import { duration } from './duration.ts';
 
 const SERVER = /^(nats|tls):\/\/([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?\/?$/i;
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { closed, text } from '../bus/protocol/fields.ts';
+import { closed, text } from '../../bus/protocol/fields.ts';
 
 function group(on: boolean, help: string): z.ZodDefault<z.ZodBoolean> {
   return z.boolean().default(on).describe(help);
