@@ -8,7 +8,7 @@ import type { Broadcast } from './broadcast.ts';
 import type { Projection } from './projection.ts';
 import { loadShell } from './shell.ts';
 
-export interface Parts {
+interface Parts {
   access: Access;
   projection: Projection;
   broadcast: Broadcast;

@@ -11,7 +11,7 @@ import { routes } from './routes.ts';
 
 const HOST = '127.0.0.1';
 
-export interface BoardOptions {
+interface BoardOptions {
   /** By default the last one that this project used, or else any that is free. */
   port?: number;
   merge: Merge;

@@ -17,7 +17,7 @@ import { linked, rest, together } from './waiting.ts';
 
 const IDLE_CHECK_MS = 25;
 
-export interface CrewOptions {
+interface CrewOptions {
   signal: AbortSignal;
   /** Stop once nothing is due to the crew, or about to be. */
   untilIdle?: boolean;

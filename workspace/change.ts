@@ -4,7 +4,7 @@ import { commitOf, gitPaths, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 
 /** A diff outside any story. With no `to`, it ends in the person's uncommitted work. */
-export interface LooseChange {
+interface LooseChange {
   from: string;
   to?: string;
   files: string[];

@@ -10,7 +10,7 @@ import type { Project } from './project.ts';
 import { setUp, type Worker } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
 
-export interface CheckRequest extends Worker {
+interface CheckRequest extends Worker {
   story: Pick<StorySummary, 'id' | 'name' | 'branch'>;
   /** A worktree that holds `commit`, and is set up. */
   worktree: string;

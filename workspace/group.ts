@@ -1,6 +1,6 @@
 import { execa, type ResultPromise } from 'execa';
 
-export interface GroupOptions {
+interface GroupOptions {
   cwd: string;
   /** The whole environment; nothing is inherited. */
   env: NodeJS.ProcessEnv;

@@ -10,7 +10,7 @@ import type { Project } from './project.ts';
 import { setUp, type Worker } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
 
-export interface Trial extends Worker {
+interface Trial extends Worker {
   story: StorySummary;
   /** The verified commit, and the branch and commit that it is to land on. */
   commit: string;

@@ -14,7 +14,7 @@ const SLOW_MS = 5000;
 /** Tells live progress of a check or set-up command that keeps the person waiting. */
 export const slowCommands = new EventEmitter<{ slow: [command: string, log: string] }>();
 
-export interface LoggedOptions {
+interface LoggedOptions {
   cwd: string;
   /** Who it runs as. */
   agent: string;

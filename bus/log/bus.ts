@@ -14,7 +14,7 @@ const SNAPSHOT_AT_OPEN = 10;
 const RECENT_LINES = 64;
 const TRIES = 200;
 
-export interface BusOptions {
+interface BusOptions {
   policy(): Policy;
   now(): number;
   /** Removes secrets from the JSON of a payload before it is stored. */

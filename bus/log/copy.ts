@@ -3,7 +3,7 @@ import { refuse } from '../protocol/errors.ts';
 import type { Line } from '../protocol/line.ts';
 import type { Store } from './store.ts';
 
-export interface Comparison {
+interface Comparison {
   /** How many lines both logs start with, and the `seq` of the last of them. */
   common: number;
   seq: number;

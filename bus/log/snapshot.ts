@@ -4,7 +4,7 @@ import type { State } from '../protocol/state.ts';
 
 declare const BUILD_ID: string;
 
-export interface Snapshot {
+interface Snapshot {
   bookmark: string;
   state: State;
 }

@@ -7,7 +7,7 @@ import type { Message, Policy, RawDraft } from './message.ts';
 import { nextStep } from './schedule.ts';
 import { type Duty, findStory, lookUp, type State } from './state.ts';
 
-export type Decision = { entry: Entry } | { refusal: Fault };
+type Decision = { entry: Entry } | { refusal: Fault };
 
 /** The line to store for a draft, or a refusal that says what to do instead. */
 export function decide(state: State, draft: RawDraft, now: number, policy: Policy): Decision {

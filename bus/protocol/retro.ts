@@ -8,7 +8,7 @@ import { findSprint, type Sprint } from './sprint.ts';
 import { byId, type Duty, type State } from './state.ts';
 import type { Remark } from './story.ts';
 
-export const MAX_RULE_CHARACTERS = 200;
+const MAX_RULE_CHARACTERS = 200;
 
 export interface Retro {
   /** What the person thinks, which is asked before anyone else speaks. */

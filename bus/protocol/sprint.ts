@@ -96,7 +96,7 @@ export function costOf(state: State, sprint: Sprint): number {
   return storiesIn(state, sprint).reduce((sum, { usage }) => sum + usage.cost, 0);
 }
 
-export function elapsed(sprint: Sprint, now: number): number {
+function elapsed(sprint: Sprint, now: number): number {
   return (sprint.pausedAt ?? sprint.endedAt ?? now) - sprint.startedAt - sprint.pausedFor;
 }
 

@@ -26,7 +26,7 @@ export interface Duty {
   misses: number;
 }
 
-export interface Agent {
+interface Agent {
   id: string;
   role: Role;
   since: number;

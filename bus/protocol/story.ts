@@ -76,7 +76,7 @@ export interface Budgets {
   cost: number;
 }
 
-export type Spent = Record<Gate | 'checks' | 'time' | 'cost', number>;
+type Spent = Record<Gate | 'checks' | 'time' | 'cost', number>;
 
 export interface Story extends StorySummary {
   body: string;

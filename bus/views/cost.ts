@@ -19,7 +19,7 @@ export interface CostRow extends Spend {
   title: string;
 }
 
-export interface CacheVerdict {
+interface CacheVerdict {
   verdict: 'healthy' | 'partial' | 'cold' | 'unknown';
   /** Cache reads, as a whole percentage of all input. */
   percent: number | null;

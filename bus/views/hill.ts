@@ -3,7 +3,7 @@ import { openStories, type State } from '../protocol/state.ts';
 import type { Stage, Story } from '../protocol/story.ts';
 
 /** From 0 to 1. Uphill, how to do it is still being found out; past the top, only doing it is left. */
-export interface HillPlace {
+interface HillPlace {
   position: number;
   /** The stored fact that puts it there. */
   fact: string;
@@ -12,7 +12,7 @@ export interface HillPlace {
 const at = (position: number, fact: string): HillPlace => ({ position, fact });
 
 /** Only claims, checks and verdicts move a story, so one that is sent back rolls back. */
-export function hillPlace({ duty, developer, submitted, objection, plan, lane }: Story): HillPlace {
+function hillPlace({ duty, developer, submitted, objection, plan, lane }: Story): HillPlace {
   switch (duty.kind) {
     case 'design':
     case 'plan':

@@ -56,7 +56,7 @@ export function cell(text: string, width: number): string {
 }
 
 /** Breaks at spaces, and a word that is too long after a slash. What does not fit in `most` lines is cut. */
-export function wrap(text: string, width: number, most = 8): string[] {
+function wrap(text: string, width: number, most = 8): string[] {
   const lines: string[] = [];
   let rest = oneLine(text, width * (most + 1));
   while (columns(rest) > width && lines.length < most - 1) {

@@ -56,10 +56,3 @@ export function sprintView(state: State, sprint: Sprint): SprintView {
   const terms = { id, goal, limit, integration, autoMerge, budget, pull, stopped };
   return { ...terms, status: statusOf(sprint), stories, cost: costOf(state, sprint), ...shapeOf(stories) };
 }
-
-/** Every sprint, the oldest first. */
-export function sprintViews(state: State): SprintView[] {
-  return Object.values(state.sprints)
-    .sort((a, b) => a.firstSeq - b.firstSeq)
-    .map((sprint) => sprintView(state, sprint));
-}

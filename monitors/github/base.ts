@@ -27,7 +27,7 @@ export async function followMerges({ github, team, send }: Poll): Promise<void> 
 }
 
 /** The CI jobs that are known to be red on the base. Any other red check is one of the person's own commands. */
-export function redJobs({ bus, project }: Poll['team']): string[] {
+function redJobs({ bus, project }: Poll['team']): string[] {
   const { redChecks } = bus.state;
   return redChecks.map(({ command }) => command).filter((name) => !project.config.checks.includes(name));
 }

@@ -12,7 +12,7 @@ const HUNK_LINES = 12;
 const Permission = z.object({ permission: z.string() });
 
 /** The three places where people write on a pull request. */
-export type Feeds = Record<'review' | 'review-comment' | 'comment', Comment[]>;
+type Feeds = Record<'review' | 'review-comment' | 'comment', Comment[]>;
 
 export async function readFeeds({ github, pull, thorough, tracking }: Look): Promise<Feeds> {
   const { number } = pull;

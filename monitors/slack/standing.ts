@@ -38,7 +38,7 @@ export function standingOf(state: State, { key, kind, id }: Pick<SlackPost, 'key
 }
 
 /** What Slack does not show yet. */
-export interface Arrears {
+interface Arrears {
   unposted: Escalation[];
   outdated: SlackPost[];
   /** Those that the Slacker has answered, or has given up on. */

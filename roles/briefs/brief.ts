@@ -29,10 +29,10 @@ export interface BriefContext {
   notices: Line[];
 }
 
-export type Section = (context: BriefContext) => string | undefined | Promise<string | undefined>;
+type Section = (context: BriefContext) => string | undefined | Promise<string | undefined>;
 
 /** A terminal can be woken with about 100,000 characters. */
-export const MAX_BRIEF_CHARACTERS = 80_000;
+const MAX_BRIEF_CHARACTERS = 80_000;
 
 /** What never changes stands first, so that the prompt cache holds. */
 const SECTIONS: Section[] = [

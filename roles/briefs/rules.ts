@@ -9,7 +9,7 @@ import { outOfScope } from '../../workspace/scope.ts';
 import { examples } from '../../workspace/sprints/overlap.ts';
 import type { BriefContext } from './brief.ts';
 
-export const MAX_RULES_CHARACTERS = 2000;
+const MAX_RULES_CHARACTERS = 2000;
 
 /** What a story is known to touch: its diff, and before there is one, its scope and the paths that its texts name. */
 async function pathsOf({ team, story }: BriefContext): Promise<string[]> {

@@ -4,7 +4,7 @@ import type { Project } from '../../workspace/project.ts';
 import type { HookEvent } from './events.ts';
 
 /** A permission rule, in Claude Code's own shape. */
-export interface Rule {
+interface Rule {
   toolName: string;
   ruleContent?: string;
 }

@@ -24,7 +24,7 @@ export interface Who {
   role: Role;
 }
 
-export interface LaunchOptions extends Who {
+interface LaunchOptions extends Who {
   /** Where the hooks are served. */
   url: string;
   terminal: boolean;

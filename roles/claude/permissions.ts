@@ -4,7 +4,7 @@ import { redact, secretsOf } from '../../workspace/secrets.ts';
 import type { Team } from '../team.ts';
 import type { HookEvent } from './events.ts';
 
-export type Decision = { behavior: 'allow' } | { behavior: 'deny'; message: string };
+type Decision = { behavior: 'allow' } | { behavior: 'deny'; message: string };
 
 const SUMMARY_CHARACTERS = 10_000;
 const AWAY =

@@ -8,7 +8,7 @@ import { lookUp } from '../../bus/protocol/state.ts';
 /** Answers one request, however long that takes. `gone` aborts if the caller stops waiting. */
 export type Route = (body: unknown, gone: AbortSignal) => Promise<string | object>;
 
-export interface HookServer {
+interface HookServer {
   url: string;
   close(): void;
 }

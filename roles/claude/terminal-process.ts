@@ -16,7 +16,7 @@ const KILL_AFTER_MS = 500;
 const SERVED_HOOK_MS = 1000;
 
 /** Why a terminal's Claude Code is gone. A `fault` is what starting it again would not mend. */
-export type Exit = { by: 'person' } | { by: 'launcher' } | { by: 'crash' | 'fault'; cause: string };
+type Exit = { by: 'person' } | { by: 'launcher' } | { by: 'crash' | 'fault'; cause: string };
 
 export interface TerminalProcess {
   session: Session;

@@ -19,7 +19,7 @@ export interface Scene {
   temps: string[];
 }
 
-export type Place = 'worktree' | 'other-worktree' | 'checkout' | 'temp' | 'outside' | 'unknown';
+type Place = 'worktree' | 'other-worktree' | 'checkout' | 'temp' | 'outside' | 'unknown';
 
 const SYSTEM_TEMPS = process.platform === 'win32' ? [] : ['/tmp', '/var/tmp', '/dev/shm'];
 

@@ -10,7 +10,7 @@ import type { Toolbox } from './server.ts';
 /** Claude Code also stops its servers in the ordinary way, just before it exits. */
 const EXITING_MS = 400;
 
-export interface LinkEvents {
+interface LinkEvents {
   /** Claude Code, whose process this is, has been given its tools. */
   linked?(pid: number): void;
   /** The server has died. Claude Code does not restart it, and the role has no tools without it. */

@@ -15,14 +15,14 @@ export interface Toolbox {
   call(name: string, input: unknown, signal: AbortSignal): Promise<string>;
 }
 
-export interface McpOptions {
+interface McpOptions {
   /** Undefined while there is no role, and then there are no tools. */
   toolbox(): Toolbox | undefined;
   /** Called once a role's tools have been sent. */
   onListed?(): void;
 }
 
-export interface Mcp {
+interface Mcp {
   toolsChanged(): Promise<void>;
   /** Resolves when the client has gone, or `signal` has aborted. */
   closed: Promise<void>;

@@ -14,7 +14,7 @@ import type { Team } from '../team.ts';
 import type { Receipt } from './shared.ts';
 
 /** What a role may do, and where the bus goes, are never a model's to propose. */
-export const PROPOSABLE = [
+const PROPOSABLE = [
   ...['base', 'checks', 'setup', 'copy', 'checkTimeout', 'parallelChecks', 'forge', 'branchPrefix', 'budgets'],
   ...['tinyLimit', 'approvePlans', 'designFrom', 'secondOpinion', 'afterMerge', 'loop'],
 ];

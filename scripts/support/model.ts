@@ -29,7 +29,7 @@ type ToolCall = { name: string; input: object; tokens?: number };
 type ApiError = { status: number; type: string; headers: Record<string, string> };
 type Answer = ApiError | { block: { type: 'text'; text: string } | ({ type: 'tool_use'; id: string } & ToolCall) };
 
-export type ToolResult = { text: string; isError: boolean; request: ModelRequest };
+type ToolResult = { text: string; isError: boolean; request: ModelRequest };
 /** One turn: it yields tool calls, gets each one's result back, and returns its last words. */
 export type Steps = AsyncGenerator<ToolCall | ApiError, string | undefined, ToolResult>;
 export type Script = (request: ModelRequest) => Steps;

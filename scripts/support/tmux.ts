@@ -6,7 +6,7 @@ import { until } from './machine.ts';
 type Environment = Record<string, string>;
 
 /** One terminal, driven as a person would. */
-export class Terminal {
+class Terminal {
   readonly #tmux: Tmux;
   readonly #pane: string;
 

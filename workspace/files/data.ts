@@ -1,7 +1,7 @@
 import { isScalar, Lexer, Parser, parseDocument, visit } from 'yaml';
 import { BadInput, messageOf } from '../../bus/protocol/errors.ts';
 
-export const MAX_NESTING = 20;
+const MAX_NESTING = 20;
 
 /** Stops at the first level too many, before anything recurses. */
 function requireShallow(text: string): void {

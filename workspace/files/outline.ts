@@ -2,7 +2,7 @@ import type { ListItem, Nodes, RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { BadInput } from '../../bus/protocol/errors.ts';
 
-export const MAX_LINES = 5000;
+const MAX_LINES = 5000;
 const MAX_DEPTH = 20;
 
 /** A piece of a markdown text: a heading, one top-level list item, one line of a paragraph, or anything else. */

@@ -4,7 +4,7 @@ import { FIELDS, type Field, hashOf, type StoryValues, UNSET } from './story-val
 
 export const BY_HAND = 'its file was edited';
 
-export interface Edits {
+interface Edits {
   /** What the person changed. */
   changes: Partial<StoryValues>;
   /** The fields that they changed in a copy from before someone else did. */

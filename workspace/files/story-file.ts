@@ -8,7 +8,7 @@ import { naming, readText, requireSmall } from './read.ts';
 import { readProperties } from './story-properties.ts';
 import { readStoryText } from './story-text.ts';
 
-export interface StoryOptions {
+interface StoryOptions {
   /** The title of a story that gives none. */
   title?: string;
   /** An idea needs no criteria yet: its title stands in for them. */

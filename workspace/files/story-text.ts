@@ -1,7 +1,7 @@
 import { type Block, isLabel, labelOf, outlineOf } from './outline.ts';
 
 /** What a story's markdown says. Any part may be missing. */
-export interface StoryText {
+interface StoryText {
   title?: string;
   body: string;
   acceptance: string[];

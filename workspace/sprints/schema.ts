@@ -6,7 +6,7 @@ import { asFlag, asList, asNumber } from '../files/data.ts';
 import { MAX_FILE_BYTES } from '../files/read.ts';
 
 export const MAX_ITEMS = 500;
-export const MAX_CONCURRENCY = 50;
+const MAX_CONCURRENCY = 50;
 
 const BRANCH =
   /^(?!.*(\.\.|\/\/|\/\.|\.lock(\/|$)|[./]$))(?!(refs|origin|heads)\/|HEAD$)[\p{L}\p{N}_][\p{L}\p{N}_./+-]{0,199}$/u;

@@ -25,7 +25,7 @@ const LOST_RACE: number[] = [
   JetStreamApiCodes.StreamWrongLastSequenceUnknown,
 ];
 
-export interface Address {
+interface Address {
   /** One server, or several with commas between. */
   url: string;
   /** The team's name, which is asked for only once a server has answered. */

@@ -15,7 +15,7 @@ import { addStory, nextStoryId, type StoryFields } from './stories.ts';
 
 const NOT_THEIR_WORD = 'the recommended answer, taken while the person was away; it is not their word';
 
-export function findDecided(state: State, typed: string): Decided {
+function findDecided(state: State, typed: string): Decided {
   const id = typed.trim().toLowerCase();
   const decided = state.decided.find((each) => each.id === id || each.id === `q${id}`);
   if (decided) return decided;

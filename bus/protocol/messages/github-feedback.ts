@@ -32,7 +32,7 @@ export function describeNews(items: readonly News[]): string {
   return items.map((item) => item.text).join('\n\n');
 }
 
-export function needsWork({ kind }: News): boolean {
+function needsWork({ kind }: News): boolean {
   return kind !== 'approval' && kind !== 'ignored';
 }
 

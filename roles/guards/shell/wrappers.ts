@@ -8,7 +8,7 @@ import { assignmentsIn } from './state.ts';
 import { bounded } from './words.ts';
 
 /** What a wrapper would start: a program with its arguments, or shell text with its `$0`, `$1`, … */
-export interface Inner {
+interface Inner {
   words: string[];
   script?: string;
   cwd?: string;

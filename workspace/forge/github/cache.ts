@@ -14,7 +14,7 @@ const Entry = z.object({
   refusedFor: z.string().optional(),
   used: z.number(),
 });
-export type Entry = z.infer<typeof Entry>;
+type Entry = z.infer<typeof Entry>;
 
 /**
  * Replies by URL, with their ETags. It holds whole replies, and only the bus says what has been dealt with,

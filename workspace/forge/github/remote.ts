@@ -3,7 +3,7 @@ import { BadInput } from '../../../bus/protocol/errors.ts';
 import { tryGit } from '../../git.ts';
 import type { Project } from '../../project.ts';
 
-export interface Remote {
+interface Remote {
   host: string;
   /** `owner/name` */
   repo: string;
@@ -28,7 +28,7 @@ async function realHost(alias: string): Promise<string> {
   return /^hostname (?:ssh\.)?(github\.com)$/m.exec(stdout ?? '')?.[1] ?? alias;
 }
 
-export async function originOf(root: string): Promise<Remote | undefined> {
+async function originOf(root: string): Promise<Remote | undefined> {
   // As it is written, and then as `insteadOf` expands it.
   const found =
     parseRemote((await tryGit(root, ['config', 'remote.origin.url'])).stdout) ??
