@@ -75,3 +75,4 @@ export const count = (value: number): string => value.toLocaleString('en-US', { 
 export const rounded = (value: number): string => value.toLocaleString('en-US', { maximumSignificantDigits: 3 });
 export const ms = (value: number): string => `${rounded(value)} ms`;
 export const times = (ratio: number): string => `${rounded(ratio)}×`;
+export const ofACore = (share: number): string => `${rounded(share * 100)}% of a core`;

@@ -25,9 +25,13 @@ console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} × $
 for (const name of program.args.length > 0 ? program.args : areas) {
   const area: { measure: Area } = await import(`./areas/${name}.ts`);
   console.log(`\n## ${name}\n\n| what | measured | compared with | target | met |\n| --- | --- | --- | --- | --- |`);
+  const began = performance.now();
   try {
     await area.measure(bench);
-  } finally {
-    await bench.cleanUp();
+  } catch (error) {
+    console.error(`The ${name} area failed:`, error);
+    process.exitCode = 1;
   }
+  await bench.cleanUp();
+  console.log(`\nThat took ${Math.round((performance.now() - began) / 1000)} s.`);
 }

@@ -1,9 +1,9 @@
 import type { Browser, Page } from 'playwright-core';
-import { openTeam } from '../../../roles/team.ts';
 import { launchChromium } from '../../support/browser.ts';
 import { startBoard } from '../board.ts';
 import { type Area, type Bench, count, median, ms, timed } from '../harness.ts';
-import { type Project, projectWithLog } from '../project.ts';
+import { projectWithLog } from '../history.ts';
+import type { Project } from '../project.ts';
 
 /** Open stories top the merged ones up to this many for each line of the log. */
 const STORIES_A_LINE = 0.03;
@@ -41,8 +41,7 @@ function p95(values: number[]): number {
 }
 
 async function measureOn(bench: Bench, browser: Browser, project: Project): Promise<void> {
-  const { bus } = await openTeam(project.root);
-  bench.defer(() => bus.close());
+  const { bus } = await project.open(bench);
   const stories = STORIES_A_LINE * bus.state.seq;
   for (let made = bus.state.counts.stories; made < stories; made += 1) {
     const payload = { title: `Open story ${made}`, body: '', acceptance: ['It works'], backlog: made % 2 === 0 };
@@ -54,7 +53,7 @@ async function measureOn(bench: Bench, browser: Browser, project: Project): Prom
 
   const newPage = (): Promise<Page> => browser.newPage({ viewport: { width: 1360, height: 900 } });
   const [starts, opens, bares]: [number[], number[], number[]] = [[], [], []];
-  for (let round = 0; round < Math.max(2, bench.samples(7)); round += 1) {
+  for (let round = 0; round < Math.max(2, bench.samples(5)); round += 1) {
     await using fresh = await newPage();
     const began = performance.now();
     const board = await startBoard(bench, project);

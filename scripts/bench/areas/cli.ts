@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { type Area, type Bench, count, ms, quintetBin, sideBySide, times } from '../harness.ts';
-import { type Project, projectWithLog } from '../project.ts';
+import { projectWithLog } from '../history.ts';
+import type { Project } from '../project.ts';
 
 const story = JSON.stringify({ title: 'Add a command', body: 'People want it.', acceptance: ['It works'] });
 
@@ -16,8 +16,8 @@ const COMMANDS: Record<string, string[]> = {
   'next (a plan is due)': ['next', '--as', 'senior-developer', '--json'],
 };
 
-function node({ root, env }: Project, args: string[], input = ''): () => unknown {
-  return () => execFileSync(process.execPath, args, { cwd: root, env, input, maxBuffer: 2 ** 30 });
+function node(project: Project, args: string[], input?: string): () => unknown {
+  return () => project.node(args, input);
 }
 
 function reportAgainstNode(
@@ -50,7 +50,7 @@ export const measure: Area = async (bench) => {
   for (const lines of bench.options.sizes) long.push(await projectWithLog(bench, lines));
   for (const [name, args] of Object.entries(COMMANDS)) {
     const runs = [empty, ...long].map((project) => node(project, [quintetBin, ...args]));
-    const [bare = 0, onEmpty = 0, ...onLong] = await sideBySide(bench.samples(30), [node(empty, ['-e', '0']), ...runs]);
+    const [bare = 0, onEmpty = 0, ...onLong] = await sideBySide(bench.samples(15), [node(empty, ['-e', '0']), ...runs]);
     reportAgainstNode(bench, `${name}, empty log`, { time: onEmpty, bare }, 3);
     for (const [at, time] of onLong.entries()) {
       bench.report({

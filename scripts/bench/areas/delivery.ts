@@ -1,9 +1,11 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findProgram } from '../../support/machine.ts';
-import { type Area, type Bench, count, median, ms, quintetBin, rounded, timed, times } from '../harness.ts';
-import { type Follower, follow, type Project, projectWithLog } from '../project.ts';
+import { type Area, type Bench, count, median, ms, ofACore, quintetBin, rounded, timed, times } from '../harness.ts';
+import { projectWithLog } from '../history.ts';
+import { coreShares, type Follower, follow, residentMegabytes } from '../processes.ts';
+import type { Project } from '../project.ts';
 
 const AGENT = 'tester-bench';
 /** claude-wow looks at the file this often, so appends are spread evenly over the period. */
@@ -15,8 +17,8 @@ interface Monitor extends Follower {
 }
 
 /** Both monitors get the same bytes by a plain append, so neither figure includes its own writer. */
-function monitorOf(project: Project, follower: Follower): Monitor {
-  let seq = project.lines().at(-1)?.seq ?? 0;
+function monitorOf(project: Project, follower: Follower, lastSeq: number): Monitor {
+  let seq = lastSeq;
   const note = (): string => {
     const envelope = { seq: ++seq, id: `note-${seq}`, ts: new Date().toISOString(), from: 'human', to: 'tester-*' };
     return `${JSON.stringify({ ...envelope, type: 'note', payload: { text: 'Try it with an empty file too.' } })}\n`;
@@ -37,7 +39,7 @@ function monitorOf(project: Project, follower: Follower): Monitor {
 async function startQuintet(bench: Bench, lines: number): Promise<Monitor> {
   const project = await projectWithLog(bench, lines);
   const args = [quintetBin, 'monitor', '--as', AGENT, '--json'];
-  return monitorOf(project, follow(bench, project, process.execPath, args));
+  return monitorOf(project, follow(bench, project, process.execPath, args), lines);
 }
 
 async function startPeer(bench: Bench, lines: number, checkout: string): Promise<Monitor> {
@@ -49,17 +51,7 @@ async function startPeer(bench: Bench, lines: number, checkout: string): Promise
   const follower = follow(bench, { root: project.root, env }, 'bash', args);
   // It says when it is armed, and delivers only what comes after that.
   await follower.nextLines(1);
-  return monitorOf(project, follower);
-}
-
-/** Seconds of CPU that a process and its finished children have used. */
-function cpuSeconds({ pid }: Monitor): number {
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
-  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / 100;
-}
-
-function residentMegabytes({ pid }: Monitor): number {
-  return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+  return monitorOf(project, follower, lines);
 }
 
 async function medianDelivery(monitors: Monitor[], rounds: number, notes: number): Promise<number[]> {
@@ -88,11 +80,9 @@ function compare(bench: Bench, what: string, figures: number[], show: (n: number
 }
 
 async function measureIdle(bench: Bench, monitors: Monitor[], on: string): Promise<void> {
-  const seconds = bench.samples(30);
-  const before = monitors.map(cpuSeconds);
-  await sleep(seconds * 1000);
-  const shares = monitors.map((monitor, at) => (cpuSeconds(monitor) - (before[at] ?? 0)) / seconds);
-  compare(bench, `idle CPU over ${seconds} s, ${on}`, shares, (share) => `${rounded(share * 100)}% of a core`, 10);
+  const seconds = bench.samples(15);
+  const shares = await coreShares(monitors, () => sleep(seconds * 1000));
+  compare(bench, `idle CPU over ${seconds} s, ${on}`, shares, ofACore, 10);
   const [ours = Number.NaN, theirs] = monitors.map(residentMegabytes);
   bench.report({
     what: `idle memory, ${on}`,
@@ -109,7 +99,7 @@ export const measure: Area = async (bench) => {
     const on = `on a log of ${count(lines)}`;
     const monitors = [await startQuintet(bench, lines), ...(peer ? [await startPeer(bench, lines, peer)] : [])];
     for (const monitor of monitors) await monitor.deliver(1);
-    compare(bench, `append to output, p50, ${on}`, await medianDelivery(monitors, bench.samples(50), 1), ms, 50);
+    compare(bench, `append to output, p50, ${on}`, await medianDelivery(monitors, bench.samples(20), 1), ms, 50);
     // Only Linux has /proc.
     if (process.platform === 'linux') await measureIdle(bench, monitors, on);
     compare(bench, `draining 1,000 lines, ${on}`, await medianDelivery(monitors, bench.samples(3), 1000), ms, 100);

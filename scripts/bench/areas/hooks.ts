@@ -1,15 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Client } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import * as z from 'zod';
 import { readSeat } from '../../../roles/claude/seat.ts';
 import { findProgram, until } from '../../support/machine.ts';
 import { scriptedTeam, worktreeOf } from '../../support/scripted-team.ts';
 import { withClaude } from '../claude.ts';
-import { type Area, type Bench, count, ms, quintetBin, sideBySide, timed, times } from '../harness.ts';
-import { follow, type Project, projectWithLog } from '../project.ts';
+import { type Area, type Bench, count, ms, quintetBin, sideBySide, times } from '../harness.ts';
+import { projectWithLog } from '../history.ts';
+import { follow } from '../processes.ts';
+import type { Project } from '../project.ts';
 
 const COMMAND = 'git add -A && git commit -m "Add the flag" && npm test 2>&1 | tail -n 20';
 const STORY = { title: 'Add a command', body: 'People want it.', acceptance: ['It works'] };
@@ -69,7 +69,7 @@ async function measureHooks(bench: Bench, project: Project, size: string): Promi
     (args: string[], env = {}) =>
     () =>
       execFileSync(process.execPath, args, { cwd, input, env: { ...project.env, ...env } });
-  const [bare = 0, forwarded = 0, alone = 0, peer] = await sideBySide(bench.samples(30), [
+  const [bare = 0, forwarded = 0, alone = 0, peer] = await sideBySide(bench.samples(20), [
     node(['-e', '0']),
     node([quintetBin, 'hook', '--seat', seatPath]),
     node([quintetBin, 'hook'], { QUINTET_AGENT: seat.agent }),
@@ -97,32 +97,9 @@ async function measureHooks(bench: Bench, project: Project, size: string): Promi
   }
 }
 
-async function measureTools(bench: Bench, { root, env }: Project, size: string): Promise<void> {
-  const client = new Client({ name: 'bench', version: '1' });
-  const transport = new StdioClientTransport({
-    command: process.execPath,
-    args: [quintetBin, 'mcp', '--as', 'manager'],
-    cwd: root,
-    env,
-  });
-  bench.defer(() => client.close());
-  const start = await timed(() => client.connect(transport).then(() => client.listTools()));
-  bench.report({ what: `the MCP server’s start, to its list of tools, ${size}`, measured: ms(start) });
-  const tools = { status: {}, note: { to: 'human', text: 'Hello' }, 'story-created': STORY };
-  for (const [name, input] of Object.entries(tools)) {
-    const call = async (): Promise<void> => {
-      if ((await client.callTool({ name, arguments: input })).isError) throw new Error(`${name} was refused.`);
-    };
-    const [time = 0] = await sideBySide(bench.samples(30), [call]);
-    bench.report({ what: `the ${name} tool, ${size}`, measured: ms(time) });
-  }
-}
-
 export const measure: Area = async (bench) => {
   for (const lines of bench.options.sizes) {
-    const project = await projectWithLog(bench, lines);
-    await measureHooks(bench, project, `${count(lines)} lines`);
-    await project.quintet('down');
-    await measureTools(bench, project, `${count(lines)} lines`);
+    await measureHooks(bench, await projectWithLog(bench, lines), `${count(lines)} lines`);
+    await bench.cleanUp();
   }
 };

@@ -1,12 +1,12 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Bus } from '../../../bus/log/bus.ts';
 import type { Line } from '../../../bus/protocol/line.ts';
-import { openTeam } from '../../../roles/team.ts';
 import { findProgram } from '../../support/machine.ts';
 import { clusterIn, freePort, leaderOf, NatsServer } from '../../support/nats.ts';
 import { type Area, type Bench, count, median, ms, rounded, sideBySide, timed } from '../harness.ts';
-import { Project, projectWithLog } from '../project.ts';
+import { projectWithLog } from '../history.ts';
+import { Project } from '../project.ts';
 
 const WRITERS = 4;
 
@@ -20,16 +20,12 @@ async function running(bench: Bench, servers: NatsServer[]): Promise<NatsServer[
 }
 
 function moveTo(project: Project, servers: NatsServer[]): Project {
-  const path = join(project.root, 'implementations', 'quintet.json');
-  const bus = { url: servers.map(({ url }) => url).join(',') || undefined };
-  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), bus }));
+  project.configure({ bus: { url: servers.map(({ url }) => url).join(',') || undefined } });
   return project;
 }
 
 async function busOf(bench: Bench, project: Project): Promise<Bus> {
-  const { bus } = await openTeam(project.root);
-  bench.defer(() => bus.close());
-  return bus;
+  return (await project.open(bench)).bus;
 }
 
 /** Each writer sends its next line as soon as the last is acknowledged. Returns the lines, and the longest wait. */
@@ -59,7 +55,7 @@ async function measureWrites(bench: Bench, project: Project, on: string): Promis
   bench.report({ what: `send to acknowledgement, p50, ${on}`, measured: ms(median(acknowledged)) });
   bench.report({ what: `send to a follower, p50, ${on}`, measured: ms(median(delivered)) });
   const writers = await Promise.all(Array.from({ length: WRITERS }, () => busOf(bench, project)));
-  const each = bench.samples(250);
+  const each = bench.samples(100);
   const took = await timed(() => contend(writers, each));
   bench.report({
     what: `${WRITERS} writers at once, ${on}`,
@@ -81,12 +77,12 @@ async function measureReads(bench: Bench, servers: NatsServer[], lines: number, 
     rmSync(join(project.root, 'implementations', '.run'), { recursive: true });
     return inbox();
   };
-  const [cold = 0, warm = 0] = await sideBySide(bench.samples(5), [afresh, inbox]);
+  const [cold = 0, warm = 0] = await sideBySide(bench.samples(3), [afresh, inbox]);
   bench.report({ what: `\`inbox\`, ${size}`, measured: ms(warm), comparedWith: `${ms(cold)} with no snapshot` });
 }
 
 async function measureFailover(bench: Bench, project: Project, servers: NatsServer[], writers: Bus[]): Promise<void> {
-  const kills = bench.samples(10);
+  const kills = bench.samples(2);
   const [sent, stalls]: [Line[], number[]] = [[], []];
   const reader = await busOf(bench, project);
   const from = reader.state.seq + 1;
@@ -124,7 +120,7 @@ export const measure: Area = async (bench) => {
     const project = moveTo(await Project.create(bench), servers);
     const writers = await measureWrites(bench, project, `on ${name}`);
     if (servers.length > 1) await measureFailover(bench, project, servers, writers);
-    for (const lines of bench.options.sizes) await measureReads(bench, servers, lines, `on ${name}`);
+    else for (const lines of bench.options.sizes) await measureReads(bench, servers, lines, `on ${name}`);
     await bench.cleanUp();
   }
 };

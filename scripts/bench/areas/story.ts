@@ -2,14 +2,15 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROLES, WORKERS } from '../../../bus/protocol/address.ts';
 import { type Area, count, ms, packageRoot, timed } from '../harness.ts';
-import { Project, smoothStory } from '../project.ts';
+import { smoothStory } from '../history.ts';
+import { Project } from '../project.ts';
 
 const bytesOf = (folder: string, files: string[]): number =>
   files.reduce((sum, file) => sum + statSync(join(folder, file)).size, 0);
 
 export const measure: Area = async (bench) => {
   const { peer } = bench.options;
-  const lines = await smoothStory(bench);
+  const { lines } = await smoothStory(bench);
   // Every turn begins with a claim. The person's own request, which comes before the story, is not a wake-up.
   const created = lines.findIndex(({ type }) => type === 'story-created');
   const wakeUps = lines.slice(created).filter(({ type }) => type === 'duty-claimed').length;
