@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { MessageType } from '../bus/protocol/catalogue.ts';
 import { admit } from '../bus/protocol/decide.ts';
@@ -6,6 +6,7 @@ import { BadInput, refuse } from '../bus/protocol/errors.ts';
 import type { Line } from '../bus/protocol/line.ts';
 import type { RawDraft } from '../bus/protocol/message.ts';
 import { lookUp } from '../bus/protocol/state.ts';
+import { namesIn } from '../workspace/files/present.ts';
 import type { Project } from '../workspace/project.ts';
 import { requireNoProcess, requireRequested } from './restraints.ts';
 import type { Team } from './team.ts';
@@ -19,9 +20,7 @@ type Action = (team: Team, act: Act, signal?: AbortSignal) => Promise<unknown>;
 /** The highest number that a story file uses, so that ids carry on from stories that this bus never saw. */
 export function lastStoryFile(project: Project): number {
   const folder = project.path('stories');
-  const numbers = (existsSync(folder) ? readdirSync(folder) : []).map(
-    (name) => /^(\d{3,6})-(?!\d\d-\d\d)/.exec(name)?.[1],
-  );
+  const numbers = namesIn(folder).map((name) => /^(\d{3,6})-(?!\d\d-\d\d)/.exec(name)?.[1]);
   return numbers.reduce((highest, number) => Math.max(highest, Number(number ?? 0)), 0);
 }
 

@@ -1,9 +1,9 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import picomatch from 'picomatch';
 import { paragraphs } from '../bus/views/text.ts';
 import { splitPage } from '../workspace/files/frontmatter.ts';
+import { namesIn } from '../workspace/files/present.ts';
 import { naming, readText } from '../workspace/files/read.ts';
 import { readGlobs } from '../workspace/files/story-properties.ts';
 import type { Project } from '../workspace/project.ts';
@@ -25,7 +25,7 @@ export function checklistsFor(project: Project, changed: readonly string[]): str
   const folders = [fileURLToPath(new URL('../roles/checklists', import.meta.url)), project.path('checklists')];
   const paths = new Map(
     folders.flatMap((folder) =>
-      (existsSync(folder) ? readdirSync(folder).sort() : [])
+      namesIn(folder)
         .filter((file) => /^[^.].*\.md$/.test(file))
         .map((file) => [file.replace(/\.md$/, ''), join(folder, file)] as const),
     ),

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
 import type { Role } from '../bus/protocol/address.ts';
 import { lookUp } from '../bus/protocol/state.ts';
 import { counted } from '../bus/views/text.ts';
 import { findLegacy, type Legacy } from '../workspace/files/claude-wow.ts';
+import { readIfPresent } from '../workspace/files/present.ts';
 import type { Team } from './team.ts';
 
 export const sourceOf = (path: string): string => `claude-wow:${path}`;
@@ -13,10 +13,8 @@ export const LEARNINGS_HEADING = '## Learnt earlier in this project';
 export function legacyOf({ project, bus }: Team): Legacy {
   const { stories, backlog, learnings } = findLegacy(project);
   const isNew = (path: string): boolean => !lookUp(bus.state.sources, sourceOf(path));
-  const isUnlearnt = (role: Role): boolean => {
-    const path = project.path('prompts', `${role}.md`);
-    return !existsSync(path) || !readFileSync(path, 'utf8').includes(LEARNINGS_HEADING);
-  };
+  const isUnlearnt = (role: Role): boolean =>
+    !readIfPresent(project.path('prompts', `${role}.md`))?.includes(LEARNINGS_HEADING);
   return { stories: stories.filter(isNew), backlog: backlog.filter(isNew), learnings: learnings.filter(isUnlearnt) };
 }
 

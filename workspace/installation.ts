@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { readIfPresent } from './files/present.ts';
 import type { Project } from './project.ts';
 
 export const packageRoot = fileURLToPath(new URL('..', import.meta.url));
@@ -14,7 +15,7 @@ export function shellQuoted(word: string): string {
 export function ownBinFolder(project: Project): string {
   const path = project.runPath('bin', 'quintet');
   const script = `#!/bin/sh\nexec ${shellQuoted(process.execPath)} ${shellQuoted(quintetBin)} "$@"\n`;
-  if (!existsSync(path) || readFileSync(path, 'utf8') !== script) {
+  if (readIfPresent(path) !== script) {
     if (process.platform === 'win32') writeFileSync(`${path}.cmd`, `@"${process.execPath}" "${quintetBin}" %*\r\n`);
     writeFileSync(path, script, { mode: 0o755 });
   }

@@ -1,7 +1,8 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { BadInput } from '../bus/protocol/errors.ts';
 import { type Config, readConfig } from './config.ts';
+import { readIfPresent, savedAt } from './files/present.ts';
 import { locate } from './locate.ts';
 
 /** What Quintet generates. The config, rules, templates and manifests are the person's to commit. */
@@ -70,7 +71,7 @@ export class Project {
 
   /** The person's config as it is now. A running team keeps the last good one while the file is half edited. */
   get config(): Config {
-    const changed = statSync(this.configPath, { throwIfNoEntry: false })?.mtimeMs;
+    const changed = savedAt(this.configPath);
     if (this.#config && this.#config.changed === changed) return this.#config.value;
     try {
       this.#config = { changed, value: readConfig(this.configPath) };
@@ -84,7 +85,7 @@ export class Project {
   prepare(): void {
     if (this.#prepared) return;
     const exclude = join(this.gitDir, 'info', 'exclude');
-    const present = existsSync(exclude) ? readFileSync(exclude, 'utf8').split(/\r?\n/) : [];
+    const present = readIfPresent(exclude)?.split(/\r?\n/) ?? [];
     const missing = GENERATED.filter((pattern) => !present.includes(pattern));
     if (missing.length > 0) {
       mkdirSync(dirname(exclude), { recursive: true });

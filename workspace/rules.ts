@@ -1,12 +1,12 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { BadInput, refuse } from '../bus/protocol/errors.ts';
 import { closed, parseInput } from '../bus/protocol/fields.ts';
 import { isRecord } from '../bus/protocol/line.ts';
 import { type Rule, rule, ruleTargets } from '../bus/protocol/retro.ts';
 import { asList } from './files/data.ts';
 import { splitPage, withFrontmatter } from './files/frontmatter.ts';
+import { namesIn, readIfPresent } from './files/present.ts';
 import { naming, readText } from './files/read.ts';
-import { readIfPresent, writeIfChanged } from './files/write.ts';
+import { writeIfChanged } from './files/write.ts';
 import type { Project } from './project.ts';
 
 const listed = asList(/,(?![^{]*\})/);
@@ -43,9 +43,7 @@ function readRule(path: string, name: string): Rule {
 /** The rules in force, by name. A file that cannot be read is no rule, and is named in `faults`. */
 export function readRules(project: Project): { rules: Rule[]; faults: string[] } {
   const folder = project.path('rules');
-  const files = (existsSync(folder) ? readdirSync(folder) : []).filter((file) =>
-    /^(?!\.|readme\.md$).+\.md$/i.test(file),
-  );
+  const files = namesIn(folder).filter((file) => /^(?!\.|readme\.md$).+\.md$/i.test(file));
   const rules: Rule[] = [];
   const faults: string[] = [];
   for (const file of files.sort()) {

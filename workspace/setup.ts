@@ -1,7 +1,8 @@
-import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Fault } from '../bus/protocol/errors.ts';
 import { fenced } from '../bus/views/text.ts';
+import { readIfPresent } from './files/present.ts';
 import { git, tryGit, uncommitted } from './git.ts';
 import { gitDirOf } from './locate.ts';
 import { LOCKFILES } from './lockfiles.ts';
@@ -18,7 +19,7 @@ export interface Worker {
 export function memo(worktree: string, name: string): { read(): string; write(value: string): void; clear(): void } {
   const path = join(gitDirOf(worktree) ?? worktree, `quintet-${name}`);
   return {
-    read: () => (existsSync(path) ? readFileSync(path, 'utf8') : ''),
+    read: () => readIfPresent(path) ?? '',
     write: (value) => writeFileSync(path, value),
     clear: () => rmSync(path, { force: true }),
   };

@@ -1,5 +1,6 @@
 // The clerk reaches only its own disk. So on a shared bus, each clone keeps its own files and worktrees.
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+
+import { existsSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { lookUp, openStories } from '../../bus/protocol/state.ts';
@@ -8,6 +9,7 @@ import { targetOf } from '../../roles/lineage.ts';
 import { describePull } from '../../roles/pull-template.ts';
 import { bringCommit, catchUp } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
+import { namesIn } from '../../workspace/files/present.ts';
 import { isAncestor } from '../../workspace/git.ts';
 import { alone } from '../../workspace/lock.ts';
 import { isShared, remoteTip } from '../../workspace/shared/remote.ts';
@@ -30,7 +32,7 @@ async function mirror(team: Team, story: Story, commit: string): Promise<void> {
 /** The stories that the clerk has tidied away, and that still have a worktree here. */
 function leftHere({ project, bus: { state } }: Team): FinishedStory[] {
   const folder = dirname(project.worktreePath('any'));
-  const ids = new Set((existsSync(folder) ? readdirSync(folder) : []).map((name) => name.split('-')[0]));
+  const ids = new Set(namesIn(folder).map((name) => name.split('-')[0]));
   return [...ids]
     .flatMap((id) => lookUp(state.finished, id) ?? [])
     .filter(({ id }) => !state.errands.some(({ story }) => story === id))

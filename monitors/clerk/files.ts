@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import type { Line } from '../../bus/protocol/line.ts';
 import { stageOf } from '../../bus/protocol/schedule.ts';
 import { openStories } from '../../bus/protocol/state.ts';
 import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
 import { recordOf } from '../../bus/views/record.ts';
+import { namesIn, savedAt } from '../../workspace/files/present.ts';
 import type { Desk, Task } from './chore.ts';
 
 const FILE_CHECK_MS = 1000;
@@ -21,9 +22,6 @@ export function keepFiles(desk: Desk): () => Task[] {
   const lookedAt = new Map<string, number | undefined>();
   const stages = new Map<string, string>();
   let [readTo, nextLook, nextCheck, round] = [0, 0, 0, 0];
-
-  const savedAt = ({ name }: Story | FinishedStory): number | undefined =>
-    statSync(project.path('stories', `${name}.md`), { throwIfNoEntry: false })?.mtimeMs;
 
   /** On a shared bus, a story may have finished while nothing ran in this clone. */
   const isBehind = ({ name, stage }: FinishedStory): boolean =>
@@ -55,8 +53,7 @@ export function keepFiles(desk: Desk): () => Task[] {
     ]);
     const { state } = bus;
     const thorough = performance.now() >= nextCheck;
-    const folder = project.path('stories');
-    const present = new Set(thorough && existsSync(folder) ? readdirSync(folder) : []);
+    const present = new Set(thorough ? namesIn(project.path('stories')) : []);
     const missing = ({ name }: Story | FinishedStory): boolean => thorough && !present.has(`${name}.md`);
     const untidy = new Set(state.errands.map(({ story }) => story));
     const finished = Object.values(state.finished).filter(
@@ -69,7 +66,7 @@ export function keepFiles(desk: Desk): () => Task[] {
       const { id } = story;
       const lines = histories.get(id) ?? [];
       if (thorough || changed.has(id)) writeCompanions(project, story, recordOf(lines));
-      const saved = savedAt(story);
+      const saved = savedAt(project.path('stories', `${story.name}.md`));
       const edited = lookedAt.has(id) && saved !== lookedAt.get(id);
       const settling = edited && !desk.once && Math.abs(Date.now() - (saved ?? 0)) < SETTLE_MS;
       // A story also changes stage by other stories' lines, as when its parent merges.

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { crc32 } from 'node:zlib';
 import { BadInput, Refusal } from '../../bus/protocol/errors.ts';
@@ -8,6 +7,7 @@ import { findOpenStory, findStory } from '../../bus/protocol/state.ts';
 import { recordOf, valuesOf } from '../../bus/views/record.ts';
 import { storyLines } from '../../roles/overview.ts';
 import type { Team } from '../../roles/team.ts';
+import { savedAt } from '../../workspace/files/present.ts';
 import { readText } from '../../workspace/files/read.ts';
 import { linksOf } from '../../workspace/files/stories.ts';
 import { BY_HAND, editsIn } from '../../workspace/files/story-edits.ts';
@@ -15,10 +15,6 @@ import { MAX_PAGE_BYTES, readStoryPage, renderStoryPage } from '../../workspace/
 import { writeIfChanged } from '../../workspace/files/write.ts';
 import { knownTokens, redact } from '../../workspace/secrets.ts';
 import type { Desk } from './chore.ts';
-
-function savedAt(path: string): number | undefined {
-  return statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-}
 
 /** Takes in a hand edit, or else returns the file as it should be. Throws if it can do neither. */
 async function reconcile(team: Team, id: string, path: string, lines: readonly Line[]): Promise<string | undefined> {

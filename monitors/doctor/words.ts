@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { ROLES } from '../../bus/protocol/address.ts';
 import { didYouMean } from '../../bus/protocol/errors.ts';
 import { checklistsFor } from '../../roles/checklists.ts';
 import { wordsFor } from '../../roles/prompts.ts';
+import { namesIn } from '../../workspace/files/present.ts';
 import { ofTeam, ok, warning } from './finding.ts';
 
 const NAMES = [
@@ -14,7 +14,7 @@ const NAMES = [
 export const examineWords = ofTeam(async ({ project }) => {
   checklistsFor(project, []);
   return NAMES.flatMap(([kind, names]) =>
-    (existsSync(project.path(kind)) ? readdirSync(project.path(kind)) : [])
+    namesIn(project.path(kind))
       .filter((file) => file.endsWith('.md'))
       .map((file) => {
         const name = file.replace(/(\.instead)?\.md$/, '');

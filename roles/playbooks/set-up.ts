@@ -7,7 +7,7 @@ import { parseInput } from '../../bus/protocol/fields.ts';
 import { isRecord } from '../../bus/protocol/line.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import { configSchema, readConfig } from '../../workspace/config.ts';
-import { readIfPresent } from '../../workspace/files/write.ts';
+import { readIfPresent } from '../../workspace/files/present.ts';
 import type { Project } from '../../workspace/project.ts';
 import type { Act } from '../act.ts';
 import type { Team } from '../team.ts';

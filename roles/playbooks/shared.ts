@@ -1,6 +1,6 @@
 import { BadInput, refuse } from '../../bus/protocol/errors.ts';
 import type { Slice } from '../../bus/protocol/messages/playbooks.ts';
-import { readIfPresent } from '../../workspace/files/write.ts';
+import { readIfPresent } from '../../workspace/files/present.ts';
 import type { Project } from '../../workspace/project.ts';
 
 /** What a playbook's tool tells the Manager: what was written, and the next step. */

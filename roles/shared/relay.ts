@@ -1,11 +1,13 @@
 // A role's environment holds no credentials, yet its `quintet send`, `mcp` and `hook` need the bus. So a long-lived
 // process lends them its own, on loopback, for this team's log, its keys and its submitted commits, and nothing else.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import type { Link } from '../../bus/log/nats/link.ts';
 import { codeOf, Fault, messageOf } from '../../bus/protocol/errors.ts';
+import { namesIn } from '../../workspace/files/present.ts';
 import type { Project } from '../../workspace/project.ts';
 import { pushSubmitted } from '../../workspace/shared/remote.ts';
 import { post, readSeat, type Seat, writeSeat } from '../claude/seat.ts';
@@ -59,7 +61,7 @@ export async function lend(project: Project, link: Link): Promise<() => void> {
 
 function lenders(project: Project): Seat[] {
   const folder = project.path('.run', 'relays');
-  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((file) => readSeat(join(folder, file)) ?? []);
+  return namesIn(folder).flatMap((file) => readSeat(join(folder, file)) ?? []);
 }
 
 /** Rejects if the lender is gone, or frozen for longer than `limit`. */

@@ -5,7 +5,8 @@ import type { Retro } from '../../bus/protocol/retro.ts';
 import { bullets } from '../../bus/protocol/text.ts';
 import { factsOf, factsTable, type StoryFacts, setbacksOf } from '../../bus/views/retro.ts';
 import { paragraphs } from '../../bus/views/text.ts';
-import { readIfPresent, writeIfChanged } from '../../workspace/files/write.ts';
+import { readIfPresent } from '../../workspace/files/present.ts';
+import { writeIfChanged } from '../../workspace/files/write.ts';
 import { describeRule } from '../../workspace/rules.ts';
 import type { Team } from '../team.ts';
 

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { ROLES, type Role } from '../../bus/protocol/address.ts';
 import type { Project } from '../project.ts';
+import { namesIn } from './present.ts';
 
 /** What claude-wow left under `implementations/` that is still of use. Paths are from that folder. */
 export interface Legacy {
@@ -12,7 +13,7 @@ export interface Legacy {
 const CLOSED = ['done', 'merged', 'shipped', 'cancelled', 'rejected', 'superseded', 'promoted', 'dismissed'];
 
 function openFiles(project: Project, folder: string): string[] {
-  const files = existsSync(project.path(folder)) ? readdirSync(project.path(folder)).sort() : [];
+  const files = namesIn(project.path(folder));
   return files
     .filter((file) => /^\d+-.*\.md$/.test(file) && statSync(project.path(folder, file)).isFile())
     .map((file) => `${folder}/${file}`)

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
 import { BadInput, didYouMean } from '../../bus/protocol/errors.ts';
 import type { Project } from '../project.ts';
 import { splitPage } from './frontmatter.ts';
 import { type Block, labelOf, outlineOf } from './outline.ts';
+import { namesIn } from './present.ts';
 import { naming, readText, requireSmall } from './read.ts';
 
 export interface Requirement {
@@ -58,9 +58,7 @@ export function keyOf(id: string): string {
 
 export function prdNames(project: Project): string[] {
   const folder = project.path('prds');
-  return (existsSync(folder) ? readdirSync(folder).sort() : []).flatMap(
-    (file) => /^([^.].*)\.md$/.exec(file)?.[1] ?? [],
-  );
+  return namesIn(folder).flatMap((file) => /^([^.].*)\.md$/.exec(file)?.[1] ?? []);
 }
 
 /** A PRD under `implementations/prds/`, by its name or its path. Throws a BadInput. */

@@ -1,10 +1,7 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sync as writeAtomic } from 'write-file-atomic';
-
-export function readIfPresent(path: string): string | undefined {
-  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
-}
+import { readIfPresent } from './present.ts';
 
 export function writeIfChanged(path: string, text: string): void {
   if (readIfPresent(path) === text) return;

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fault } from '../../bus/protocol/errors.ts';
+import { readIfPresent } from '../files/present.ts';
 import { commitOf, git, tryGit } from '../git.ts';
 import type { Project } from '../project.ts';
 
@@ -56,7 +56,7 @@ export async function teamName({ root, gitDir, config }: Project): Promise<strin
   const origin = await tryGit(root, ['config', '--get', 'remote.origin.url']);
   const remote = createHash('sha256').update(origin.stdout).digest('hex');
   const memo = join(gitDir, 'quintet-team');
-  const [askedAt, remembered] = existsSync(memo) ? readFileSync(memo, 'utf8').split(' ') : [];
+  const [askedAt, remembered] = readIfPresent(memo)?.split(' ') ?? [];
   if (askedAt === remote && remembered) return remembered;
   const name = (await (origin.ok ? agreeOnRemote(root) : keepHere(root))).slice(0, 20);
   (await import('write-file-atomic')).sync(memo, `${remote} ${name}`);
