@@ -11,10 +11,11 @@ import type { Team } from '../roles/team.ts';
 import { clerkOnce } from './clerk/clerk.ts';
 import { bringMergeHere } from './clerk/clone.ts';
 import { keepFiles } from './clerk/files.ts';
-import { handlePulls, tidyUp } from './clerk/pulls.ts';
+import { handlePulls } from './clerk/pulls.ts';
 import { restackChildren } from './clerk/restack.ts';
 import { watchSprints } from './clerk/sprints.ts';
 import { takeInEdit } from './clerk/story-file.ts';
+import { tidyUp } from './clerk/tidy.ts';
 import { POLL, watchGitHub } from './github/watch.ts';
 import { restUntil } from './waiting.ts';
 

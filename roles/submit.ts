@@ -5,7 +5,7 @@ import { isGreen } from '../bus/protocol/records.ts';
 import { nextStep, storyHold } from '../bus/protocol/schedule.ts';
 import { findOpenStory, waivedChecks } from '../bus/protocol/state.ts';
 import type { Story, Submission } from '../bus/protocol/story.ts';
-import { fenced } from '../bus/views/text.ts';
+import { fenced, listed } from '../bus/views/text.ts';
 import { checkCommit, runChecks } from '../workspace/checks.ts';
 import { changedFiles, git, ignoredPaths, uncommitted } from '../workspace/git.ts';
 import { outOfScope } from '../workspace/scope.ts';
@@ -16,9 +16,7 @@ import { share } from './shared/commits.ts';
 import type { Team } from './team.ts';
 import { requireFitsLane } from './tiny.ts';
 
-function listed(paths: readonly string[]): string {
-  return `${paths.slice(0, 20).join(', ')}${paths.length > 20 ? ` and ${paths.length - 20} more` : ''}`;
-}
+const PATHS_SHOWN = 20;
 
 /** The commit that the developer is submitting, once it is known to be all of their work and within the story. */
 async function committedWork(team: Team, story: Story, worktree: string): Promise<{ commit: string; fork: string }> {
@@ -30,7 +28,10 @@ async function committedWork(team: Team, story: Story, worktree: string): Promis
     startOf(team, story, false),
   ]);
   if (dirty.length > 0)
-    refuse(`There are uncommitted files: ${listed(dirty)}.`, 'Commit or remove them, then send story-done again.');
+    refuse(
+      `There are uncommitted files: ${listed(dirty, PATHS_SHOWN)}.`,
+      'Commit or remove them, then send story-done again.',
+    );
   if (branch !== story.branch)
     refuse(`The worktree is not on ${story.branch}.`, 'Bring your commits onto that branch, and switch to it.');
   await requireRestacked(team, story, commit);
@@ -43,7 +44,7 @@ async function committedWork(team: Team, story: Story, worktree: string): Promis
   const strays = outOfScope(story.scope, files);
   if (strays.length > 0) {
     refuse(
-      `These files are outside the story's scope (${story.scope.join(', ')}): ${listed(strays)}.`,
+      `These files are outside the story's scope (${story.scope.join(', ')}): ${listed(strays, PATHS_SHOWN)}.`,
       'Undo those changes, or ask the Manager to widen the scope.',
     );
   }
@@ -77,7 +78,7 @@ export async function submit(
   const rewritten = (await uncommitted(worktree)).filter(({ untracked }) => !untracked).map(({ path }) => path);
   if (rewritten.length > 0 || (await git(worktree, 'rev-parse', 'HEAD')) !== commit) {
     refuse(
-      `The worktree changed while the checks ran (${listed(rewritten) || 'a new commit'}), so they say nothing about the commit.`,
+      `The worktree changed while the checks ran (${listed(rewritten, PATHS_SHOWN) || 'a new commit'}), so they say nothing about the commit.`,
       'Commit or undo that, then send story-done again.',
     );
   }

@@ -49,3 +49,8 @@ export function counted(count: number, one: string, many = `${one}s`): string {
 export function paragraphs(...parts: (string | undefined | false)[]): string {
   return parts.filter((part) => part).join('\n\n');
 }
+
+/** The first `most` items with commas between, and how many more there are. */
+export function listed(items: readonly string[], most: number): string {
+  return `${items.slice(0, most).join(', ')}${items.length > most ? ` and ${items.length - most} more` : ''}`;
+}

@@ -5,10 +5,12 @@ import { keepTerms, noticeSleep } from './away.ts';
 import type { Chore, Service } from './chore.ts';
 import { keepClone } from './clone.ts';
 import { keepFiles } from './files.ts';
+import { noticeHandMerges } from './hand-merges.ts';
 import { notifyPerson } from './notify.ts';
-import { handlePulls, noticeHandMerges, tidyUp } from './pulls.ts';
+import { handlePulls } from './pulls.ts';
 import { restackChildren } from './restack.ts';
 import { watchSprints } from './sprints.ts';
+import { tidyUp } from './tidy.ts';
 import { watchAgents, watchDeadlines } from './watch.ts';
 
 export const CHORES: Chore[] = [

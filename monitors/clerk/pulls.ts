@@ -1,23 +1,15 @@
-import { payloadOf } from '../../bus/protocol/catalogue.ts';
 import { allDuties, storyOf } from '../../bus/protocol/duties.ts';
 import { dutiesFor } from '../../bus/protocol/schedule.ts';
 import { lookUp, openStories, waivedChecks } from '../../bus/protocol/state.ts';
-import { type FinishedStory, type Story, verifiedCommit } from '../../bus/protocol/story.ts';
+import { type Story, verifiedCommit } from '../../bus/protocol/story.ts';
 import { targetOf } from '../../roles/lineage.ts';
 import { describePull } from '../../roles/pull-template.ts';
 import { catchUp } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
 import { type Change, type Forge, openForge } from '../../workspace/forge/forge.ts';
-import { commitOf, isAncestor } from '../../workspace/git.ts';
-import { wasSquashed } from '../../workspace/same-change.ts';
-import { isShared, remoteTip } from '../../workspace/shared/remote.ts';
-import { tidy } from '../../workspace/worktrees.ts';
 import { linked } from '../waiting.ts';
 import type { Desk, Task } from './chore.ts';
 import { ownershipOf } from './ownership.ts';
-
-const HAND_MERGE_CHECK_MS = 5000;
-const REMOTE_CHECK_MS = 30_000;
 
 async function publish(desk: Desk, forge: Forge, change: Change): Promise<void> {
   const { team, send } = desk;
@@ -104,57 +96,4 @@ export function handlePulls(desk: Desk): () => Task[] {
       .filter(({ key }) => /^(open-pr|consent|merge):/.test(key) && !allDuties(bus.state).some(({ id }) => id === key))
       .map(({ key }) => ({ key, queue: 'lapsed', run: async () => {} }));
   return () => [...tasks(), ...lapsed()];
-}
-
-/** A local pull request that the person merged with git itself, squashed or not, is merged all the same. */
-export function noticeHandMerges({ team, send }: Desk): () => Task[] {
-  const { bus, project } = team;
-  const waiting = (): Story[] => openStories(bus.state).filter(({ duty }) => duty.kind === 'consent');
-  let nextCheck = 0;
-  const run = async (): Promise<void> => {
-    const shared = await isShared(project);
-    nextCheck = performance.now() + (shared ? REMOTE_CHECK_MS : HAND_MERGE_CHECK_MS);
-    for (const story of waiting()) {
-      const [commit, into] = [verifiedCommit(story), await targetOf(team, story)];
-      const result = await (shared
-        ? remoteTip(project, into).catch(() => undefined)
-        : commitOf(project.root, `refs/heads/${into}`));
-      if (!commit || !result || !story.submitted) continue;
-      const others = Object.values(bus.state.finished).map((each) => each.commit);
-      const merged =
-        (await isAncestor(project.root, commit, result)) ||
-        (await wasSquashed(project, story.submitted, result, others));
-      if (!merged || story.duty.kind !== 'consent') continue;
-      await send({ type: 'story-merged', story: story.id, payload: { commit, into, result, outside: true } });
-    }
-  };
-  return () => {
-    const due = project.config.forge === 'local' && performance.now() >= nextCheck && waiting().length > 0;
-    return due ? [{ key: 'hand-merges', queue: 'hand-merges', leaseless: true, run }] : [];
-  };
-}
-
-async function withdraw({ bus, project, now }: Team, story: FinishedStory): Promise<void> {
-  if (story.stage !== 'cancelled' || project.config.forge === 'local') return;
-  const lines = await bus.history(story.firstSeq, (line) => line.story === story.id);
-  const pulls = lines.flatMap((line) => payloadOf(line, 'pr-created') ?? payloadOf(line, 'pr-updated') ?? []);
-  const number = pulls.at(-1)?.number;
-  if (number !== undefined) await (await openForge(project, now)).withdraw?.(number);
-}
-
-export function tidyUp(desk: Desk): () => Task[] {
-  const { team, send } = desk;
-  const { bus, project } = team;
-  return () =>
-    bus.state.errands.flatMap(({ id, kind, story: storyId }) => {
-      const story = kind === 'tidy' && lookUp(bus.state.finished, storyId);
-      if (!story) return [];
-      const run = async (): Promise<void> => {
-        await withdraw(team, story);
-        await catchUp(team);
-        if (project.config.afterMerge.length > 0) await (await import('./after-merge.ts')).checkAfterMerge(desk, story);
-        await send({ type: 'story-tidied', story: story.id, payload: { kept: await tidy(project, story) } });
-      };
-      return [{ key: id, queue: 'tidy', story: story.id, run }];
-    });
 }

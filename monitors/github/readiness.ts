@@ -1,6 +1,6 @@
 import { CLERK_STEPS, UNREPORTED } from '../../bus/protocol/github.ts';
 import { waivedChecks } from '../../bus/protocol/state.ts';
-import { counted, oneLine } from '../../bus/views/text.ts';
+import { counted, listed, oneLine } from '../../bus/views/text.ts';
 import { type Job, jobsOn } from '../../workspace/forge/github/ci.ts';
 import { DRAFT } from '../../workspace/forge/github/merge.ts';
 import { NO_RULES, type Rules, rulesOf } from '../../workspace/forge/github/rules.ts';
@@ -15,9 +15,8 @@ const CI_GRACE_MS = 5 * 60_000;
 const FIRST_CI_GRACE_MS = 60_000;
 
 function named(noun: string, names: readonly string[], rest: string): string | false {
-  const shown = names.slice(0, 5).map((name) => oneLine(name, 60));
-  const more = names.length > 5 ? ` and ${names.length - 5} more` : '';
-  return names.length > 0 && `the ${noun}${names.length > 1 ? 's' : ''} ${shown.join(', ')}${more} ${rest}`;
+  const shown = names.map((name) => oneLine(name, 60));
+  return names.length > 0 && `the ${noun}${names.length > 1 ? 's' : ''} ${listed(shown, 5)} ${rest}`;
 }
 
 /** No checks yet is not green, but a repository with no CI would wait for ever. */

@@ -3,6 +3,11 @@ import { BadInput, messageOf } from '../../bus/protocol/errors.ts';
 
 const MAX_NESTING = 20;
 
+/** The YAML parser's own words, without its excerpt of the source. */
+export function yamlFault(error: unknown): string | undefined {
+  return messageOf(error).split('\n')[0]?.replace(/:$/, '');
+}
+
 /** Stops at the first level too many, before anything recurses. */
 function requireShallow(text: string): void {
   const parser = new Parser();
@@ -29,7 +34,7 @@ export function parseData(text: string): unknown {
     visit(document, { Pair: (_, { value }) => (isNothing(value) ? visit.REMOVE : undefined) });
     return document.toJS();
   } catch (error) {
-    throw new BadInput(`It is not valid JSON or YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}.`);
+    throw new BadInput(`It is not valid JSON or YAML: ${yamlFault(error)}.`);
   }
 }
 

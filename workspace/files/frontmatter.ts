@@ -1,6 +1,7 @@
 import { type Document, parseDocument, stringify } from 'yaml';
-import { BadInput, messageOf } from '../../bus/protocol/errors.ts';
+import { BadInput } from '../../bus/protocol/errors.ts';
 import { isRecord } from '../../bus/protocol/line.ts';
+import { yamlFault } from './data.ts';
 
 export interface Page {
   /** The frontmatter's values. Every scalar is a string, so that `007` stays `007`. */
@@ -19,8 +20,9 @@ function propertiesOf(document: Document): unknown {
     if (document.errors[0]) throw document.errors[0];
     return document.toJS();
   } catch (error) {
-    const cause = messageOf(error).split('\n')[0]?.replace(/:$/, '');
-    throw new BadInput(`Its frontmatter is not valid YAML: ${cause}. Put quotes around a value that holds a colon.`);
+    throw new BadInput(
+      `Its frontmatter is not valid YAML: ${yamlFault(error)}. Put quotes around a value that holds a colon.`,
+    );
   }
 }
 

@@ -1,0 +1,33 @@
+import { payloadOf } from '../../bus/protocol/catalogue.ts';
+import { lookUp } from '../../bus/protocol/state.ts';
+import type { FinishedStory } from '../../bus/protocol/story.ts';
+import { catchUp } from '../../roles/shared/commits.ts';
+import type { Team } from '../../roles/team.ts';
+import { openForge } from '../../workspace/forge/forge.ts';
+import { tidy } from '../../workspace/worktrees.ts';
+import type { Desk, Task } from './chore.ts';
+
+async function withdraw({ bus, project, now }: Team, story: FinishedStory): Promise<void> {
+  if (story.stage !== 'cancelled' || project.config.forge === 'local') return;
+  const lines = await bus.history(story.firstSeq, (line) => line.story === story.id);
+  const pulls = lines.flatMap((line) => payloadOf(line, 'pr-created') ?? payloadOf(line, 'pr-updated') ?? []);
+  const number = pulls.at(-1)?.number;
+  if (number !== undefined) await (await openForge(project, now)).withdraw?.(number);
+}
+
+export function tidyUp(desk: Desk): () => Task[] {
+  const { team, send } = desk;
+  const { bus, project } = team;
+  return () =>
+    bus.state.errands.flatMap(({ id, kind, story: storyId }) => {
+      const story = kind === 'tidy' && lookUp(bus.state.finished, storyId);
+      if (!story) return [];
+      const run = async (): Promise<void> => {
+        await withdraw(team, story);
+        await catchUp(team);
+        if (project.config.afterMerge.length > 0) await (await import('./after-merge.ts')).checkAfterMerge(desk, story);
+        await send({ type: 'story-tidied', story: story.id, payload: { kept: await tidy(project, story) } });
+      };
+      return [{ key: id, queue: 'tidy', story: story.id, run }];
+    });
+}
