@@ -1,6 +1,6 @@
 import { customAlphabet } from 'nanoid';
 import type { Role } from '../bus/protocol/address.ts';
-import { formatDuration } from '../bus/protocol/duration.ts';
+import { formatDuration, LONGEST_TIMER_MS } from '../bus/protocol/duration.ts';
 import { claimOf, storyOf } from '../bus/protocol/duties.ts';
 import { Fault } from '../bus/protocol/errors.ts';
 import { lookUp, type State } from '../bus/protocol/state.ts';
@@ -24,7 +24,7 @@ function isWrittenOff(state: State, agent: string): boolean {
 /** Resolves to the time budget once a turn has outlasted it. While it holds a story's step, that story's own clock counts. */
 async function outlasted({ bus, project }: Team, turn: Turn, signal: AbortSignal): Promise<number | undefined> {
   const limit = lookUp(bus.state.stories, turn.story)?.budgets.time ?? project.config.budgets.time;
-  await rest(Math.min(limit, 2 ** 31 - 1), signal);
+  await rest(Math.min(limit, LONGEST_TIMER_MS), signal);
   return bus.until((state) => {
     const duty = claimOf(state, turn.agent);
     return !(duty && storyOf(state, duty)) && limit;
@@ -98,7 +98,7 @@ async function oneTurn(team: Team, agent: string, runner: Runner, signal: AbortS
   return turn ? endTurn(team, turn, await play(team, runner, turn, signal)) : undefined;
 }
 
-export interface RoleOptions {
+interface RoleOptions {
   signal: AbortSignal;
   /** Told when a turn begins, and when it has been recorded. */
   onBusy?(busy: boolean): void;

@@ -1,4 +1,5 @@
 import { execa, type ResultPromise } from 'execa';
+import { LONGEST_TIMER_MS } from '../bus/protocol/duration.ts';
 
 interface GroupOptions {
   cwd: string;
@@ -50,7 +51,7 @@ export function startGroup(
     endGroup(group.pid, 'SIGTERM');
     timers.push(setTimeout(() => endGroup(group.pid, 'SIGKILL'), GRACE_MS));
   };
-  if (timeout !== undefined) timers.push(setTimeout(stop, Math.min(timeout, 2 ** 31 - 1)));
+  if (timeout !== undefined) timers.push(setTimeout(stop, Math.min(timeout, LONGEST_TIMER_MS)));
   if (signal?.aborted) stop();
   signal?.addEventListener('abort', stop);
   const ended = (): void => {

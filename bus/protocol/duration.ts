@@ -6,6 +6,9 @@ const UNITS: readonly [RegExp, number][] = [
   [/^(d|days?)$/, 86_400_000],
 ];
 
+/** A timer that is set for longer than this fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 const YEAR = 365 * 86_400_000;
 
 /** Milliseconds in "90s", "1h30m" or "2 hours"; undefined for anything else, a bare number and over a year included. */

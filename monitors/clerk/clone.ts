@@ -9,6 +9,7 @@ import { targetOf } from '../../roles/lineage.ts';
 import { describePull } from '../../roles/pull-template.ts';
 import { bringCommit, catchUp } from '../../roles/shared/commits.ts';
 import type { Team } from '../../roles/team.ts';
+import { fastForward } from '../../workspace/fast-forward.ts';
 import { namesIn } from '../../workspace/files/present.ts';
 import { isAncestor } from '../../workspace/git.ts';
 import { alone } from '../../workspace/lock.ts';
@@ -93,7 +94,6 @@ export async function bringMergeHere(team: Team, into: string, signal: AbortSign
   if (!(await isShared(project))) return undefined;
   await housekeeper(team, signal)();
   if (project.config.forge !== 'local') return undefined;
-  const { fastForward } = await import('../../workspace/fast-forward.ts');
   const tip = await remoteTip(project, into).catch(() => undefined);
   if (tip && ((await isAncestor(project.root, tip, `refs/heads/${into}`)) || !(await fastForward(project, into, tip))))
     return undefined;

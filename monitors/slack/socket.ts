@@ -1,4 +1,5 @@
 import { SocketModeClient } from '@slack/socket-mode';
+import { LONGEST_TIMER_MS } from '../../bus/protocol/duration.ts';
 import { linked, rest } from '../waiting.ts';
 import { clientOptions, explain, logger, tokenOf } from './api.ts';
 import type { Bridge } from './bridge.ts';
@@ -37,7 +38,7 @@ export async function listen(bridge: Bridge, signal: AbortSignal, opened: () => 
     if (!hello) throw new Error(NOT_OPENED);
     bridge.fallBehind();
     await opened();
-    while (!over.signal.aborted) await rest(2 ** 30, over.signal);
+    while (!over.signal.aborted) await rest(LONGEST_TIMER_MS, over.signal);
   } catch (error) {
     throw explain('apps.connections.open', error ?? NOT_OPENED);
   } finally {

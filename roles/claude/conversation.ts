@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { LONGEST_TIMER_MS } from '../../bus/protocol/duration.ts';
 import { claimOf } from '../../bus/protocol/duties.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import type { Team } from '../team.ts';
@@ -140,7 +141,7 @@ export class Conversation {
         then?.();
         this.#changed();
       },
-      Math.min(ms, 2 ** 31 - 1),
+      Math.min(ms, LONGEST_TIMER_MS),
     );
   }
 

@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { execa } from 'execa';
 import { TITLES } from '../../bus/protocol/address.ts';
+import { serve } from '../loopback.ts';
 import { relayRoutes } from '../mcp/relay.ts';
 import { toolboxOf } from '../mcp/tools.ts';
 import { Doorbell } from './doorbell.ts';
 import { parseEvent } from './events.ts';
 import { HOOKS_BLOCKED } from './hooks.ts';
 import { prepareLaunch } from './launch.ts';
-import { serve } from './server.ts';
 import { Session, type SessionOptions } from './session.ts';
 import { ownStatusLine, teamLines } from './status-line.ts';
 

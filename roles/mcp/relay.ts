@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import * as z from 'zod';
 import { endLeftovers, MARK_VARIABLE, signalProcess } from '../claude/leftovers.ts';
 import { post, type Seat } from '../claude/seat.ts';
-import type { Route } from '../claude/server.ts';
+import type { Route } from '../loopback.ts';
 import type { Toolbox } from './server.ts';
 
 /** Claude Code also stops its servers in the ordinary way, just before it exits. */

@@ -11,7 +11,7 @@ import { namesIn } from '../../workspace/files/present.ts';
 import type { Project } from '../../workspace/project.ts';
 import { pushSubmitted } from '../../workspace/shared/remote.ts';
 import { post, readSeat, type Seat, writeSeat } from '../claude/seat.ts';
-import { type Route, serve } from '../claude/server.ts';
+import { type Route, serve } from '../loopback.ts';
 
 const POLL_MS = 250;
 const PROBE_MS = 5000;

@@ -2,19 +2,19 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { nanoid } from 'nanoid';
-import { messageOf } from '../../bus/protocol/errors.ts';
-import { lookUp } from '../../bus/protocol/state.ts';
+import { messageOf } from '../bus/protocol/errors.ts';
+import { lookUp } from '../bus/protocol/state.ts';
 
 /** Answers one request, however long that takes. `gone` aborts if the caller stops waiting. */
 export type Route = (body: unknown, gone: AbortSignal) => Promise<string | object>;
 
-interface HookServer {
+interface Loopback {
   url: string;
   close(): void;
 }
 
 /** Serves routes on loopback, under a path that nobody can guess. */
-export async function serve(routes: Record<string, Route>): Promise<HookServer> {
+export async function serve(routes: Record<string, Route>): Promise<Loopback> {
   const prefix = `/${nanoid()}/`;
   const server = createServer(async (request, response) => {
     const route = request.url?.startsWith(prefix) ? lookUp(routes, request.url.slice(prefix.length)) : undefined;
