@@ -1,5 +1,5 @@
 import { allDuties, storyOf } from '../../bus/protocol/duties.ts';
-import { dutiesFor } from '../../bus/protocol/schedule.ts';
+import { dutiesFor, storyHold } from '../../bus/protocol/schedule.ts';
 import { lookUp, openStories, waivedChecks } from '../../bus/protocol/state.ts';
 import { type Story, verifiedCommit } from '../../bus/protocol/story.ts';
 import { targetOf } from '../../roles/lineage.ts';
@@ -54,7 +54,7 @@ async function publishedTarget(team: Team, story: Story): Promise<string> {
   return openStories(team.bus.state).find(({ branch }) => branch === target)?.pull?.head ?? target;
 }
 
-/** Does a story's clerk duty, and gives it up as soon as the story moves on. */
+/** Does a story's clerk duty, and gives it up as soon as the story moves on, or must wait. */
 export async function handle(desk: Desk, story: Story): Promise<void> {
   const { team } = desk;
   const { duty } = story;
@@ -62,7 +62,7 @@ export async function handle(desk: Desk, story: Story): Promise<void> {
   if (commit === undefined) return;
   using stop = linked(desk.signal);
   void team.bus
-    .until((state) => lookUp(state.stories, story.id)?.duty !== duty, stop.signal)
+    .until((state) => lookUp(state.stories, story.id)?.duty !== duty || storyHold(state, story), stop.signal)
     .then(stop.abort, stop.abort);
   await catchUp(team, story);
   const change = {

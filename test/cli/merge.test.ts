@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { clerkOnce } from '../../monitors/clerk/clerk.ts';
 import { openTeam } from '../../roles/team.ts';
 import { expectRefusal, REFUSED } from '../support/refusal.ts';
-import { gitRepo, teamRepo } from '../support/repo.ts';
-import { claim, DEVELOPER, storyAt } from '../support/story.ts';
+import { gitRepo, teamRepo, until } from '../support/repo.ts';
+import { claim, createStory, DEVELOPER, storyAt } from '../support/story.ts';
 
 /** A pull request that edits a.txt and adds new.txt, local.env (which git ignores) and dir/inner.txt. */
 async function openPull() {
@@ -122,4 +122,16 @@ test('of two merges that start at once, the one that loses the lease knows to wa
   const slow = () => () => [{ key: 'slow', queue: 'slow', run: () => Promise.race(clerks) }];
   const clerks = teams.map((team) => clerkOnce(team, new AbortController().signal, [slow]));
   expect((await Promise.all(clerks)).sort()).toEqual([false, true]);
+});
+
+test('a merge is given up when its story gains a dependency while the checks run', async () => {
+  const repo = await openPull();
+  await createStory(repo);
+  repo.commit({ 'later.txt': 'Later\n' });
+  repo.configure({ checks: ['touch ../../begun; sleep 600'] });
+  const merge = repo.start(['merge', '001']);
+  await until(() => repo.has('begun'));
+  await repo.quintet('story', 'revise', '001', '--depends-on', '002');
+  await merge.exited;
+  expect([merge.stderr, repo.has('new.txt')]).toEqual([expect.stringMatching('waits for story 002'), false]);
 });
