@@ -7,7 +7,7 @@ import type { Call } from './call.ts';
 
 export async function apply(call: Call): Promise<void> {
   const { bus, project } = await call.team();
-  const line = (await bus.history(1, ({ type }) => type === 'setup-proposed')).at(-1);
+  const [line] = await bus.latest(1, ({ type }) => type === 'setup-proposed');
   const proposal = line && payloadOf(line, 'setup-proposed');
   if (!proposal) throw new BadInput('No set-up has been proposed. Type /quintet:set-up to the Manager first.');
   const { files, shown } = setUpFiles(project, proposal);

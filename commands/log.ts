@@ -56,7 +56,8 @@ export async function log(call: Call): Promise<void> {
   const last = numberOption(call, 'last');
   if (last !== undefined && !(Number.isInteger(last) && last >= 0))
     throw new BadInput('--last takes a whole number, such as 20.');
-  const foreign = call.flag('json') || story ? [] : foreignRows(team.project.busPath);
+  const ownOnly = call.flag('json') || story || bus.store.hasForeignRows?.() === false;
+  const foreign = ownOnly ? [] : foreignRows(team.project.busPath);
   for (const type of listOption(call, 'type') ?? []) if (!foreign.some((row) => row.type === type)) findMessage(type);
   let tail: Line[] = [];
   const take = (lines: Line[]): void => {
@@ -64,7 +65,9 @@ export async function log(call: Call): Promise<void> {
     else if (last > 0) tail = [...tail, ...lines.filter(matches)].slice(-last);
   };
   let seq = bus.state.seq;
-  for await (const batch of bus.store.scan(story?.firstSeq ?? 0)) {
+  const first = story?.firstSeq ?? 0;
+  const from = last === undefined ? first : ((await bus.latest(last, matches, first))[0]?.seq ?? seq);
+  for await (const batch of bus.store.scan(from)) {
     const end = batch.at(-1)?.seq ?? 0;
     const later = foreign.findIndex((row) => row.seq > end);
     take([...batch, ...foreign.splice(0, later === -1 ? foreign.length : later)].sort((a, b) => a.seq - b.seq));

@@ -1,5 +1,3 @@
-import { existsSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
 import { storyHold } from '../bus/protocol/schedule.ts';
 import { findSprint, openIn, type Sprint } from '../bus/protocol/sprint.ts';
 import type { State } from '../bus/protocol/state.ts';
@@ -8,33 +6,8 @@ import { needsYou } from '../bus/views/needs.ts';
 import { sprintView } from '../bus/views/sprint.ts';
 import { outlineRows } from '../bus/views/sprint-text.ts';
 import { act } from '../roles/act.ts';
-import { type Draft, manifestPath, readDraft } from '../roles/sprints/draft.ts';
-import { checked } from '../roles/sprints/faults.ts';
-import { begin, outlineOf, requireSound, warningsOf } from '../roles/sprints/kickoff.ts';
-import { naming, readText } from '../workspace/files/read.ts';
-import { MAX_MANIFEST_BYTES, parseManifest } from '../workspace/sprints/manifest.ts';
 import type { Call, Handler } from './call.ts';
 import { show, widthOf } from './screen.ts';
-
-/** The manifest that the argument names: a file, or a sprint's id. */
-async function draftFrom(call: Call): Promise<Draft> {
-  const team = await call.team();
-  const [typed = ''] = call.args;
-  const [file, saved] = [resolve(call.cwd, typed), manifestPath(team, typed)];
-  const path = statSync(file, { throwIfNoEntry: false })?.isFile() || !existsSync(saved) ? file : saved;
-  const manifest = naming(typed, () => parseManifest(readText(path, MAX_MANIFEST_BYTES)));
-  return checked(await readDraft(team, manifest, dirname(path)), team);
-}
-
-export async function check(call: Call): Promise<void> {
-  const draft = await draftFrom(call);
-  const { faults, warnings } = draft;
-  if (call.flag('json')) call.printJson({ faults, warnings, ...(faults.length === 0 && outlineOf(draft)) });
-  requireSound(draft, call.args[0] ?? '');
-  if (call.flag('json')) return;
-  show(call, outlineRows(outlineOf(draft), widthOf(call)));
-  if (warnings.length > 0) call.print(`\n${warningsOf(draft)}`);
-}
 
 /** The commands that would move a sprint on. */
 function nextRows(state: State, sprint: Sprint): Row[] {
@@ -55,21 +28,6 @@ export function showSprint(call: Call, state: State, sprint: Sprint): void {
   if (call.flag('json')) call.printJson(sprintView(state, sprint));
   else show(call, blocks(outlineRows(sprintView(state, sprint), widthOf(call)), nextRows(state, sprint)));
 }
-
-function launch(adding: boolean): Handler {
-  return async (call) => {
-    const team = await call.team();
-    const draft = await draftFrom(call);
-    requireSound(draft, call.args[0] ?? '');
-    showSprint(call, team.bus.state, await begin(team, draft, adding));
-    if (draft.warnings.length > 0) call.warn(warningsOf(draft));
-    if (!team.bus.state.clerk && !call.flag('json'))
-      call.print('\nThe team is not running. Start it with `quintet up` or `quintet loop`.');
-  };
-}
-
-export const start = launch(false);
-export const add = launch(true);
 
 export async function showOne(call: Call): Promise<void> {
   const { state } = (await call.team()).bus;

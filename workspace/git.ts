@@ -1,4 +1,3 @@
-import { execa } from 'execa';
 import { Fault } from '../bus/protocol/errors.ts';
 import { TOKEN_VARIABLES } from './secrets.ts';
 
@@ -35,10 +34,12 @@ export async function tryGit(
   options: { input?: string; timeout?: number } = {},
 ): Promise<GitResult> {
   const signsIn = args.some((arg) => NETWORK_VERBS.includes(arg));
+  const { execa } = await import('execa');
   const running = execa('git', [...SETTINGS, ...args], {
     cwd,
     env: environment(signsIn),
-    input: options.input ?? '',
+    input: options.input,
+    stdin: options.input === undefined ? 'ignore' : 'pipe',
     timeout: options.timeout ?? (signsIn ? NETWORK_TIMEOUT_MS : undefined),
     reject: false,
   });

@@ -3,7 +3,6 @@ import { appendFileSync, closeSync, openSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import { formatDuration } from '../bus/protocol/duration.ts';
 import { roleEnvironment } from './environment.ts';
-import { startGroup } from './group.ts';
 import type { Project } from './project.ts';
 import { redact, secretsOf } from './secrets.ts';
 
@@ -42,6 +41,7 @@ export async function runLogged(
   options: LoggedOptions,
 ): Promise<LoggedRun> {
   const { cwd, input, signal, timeout } = options;
+  const { startGroup } = await import('./group.ts');
   const secrets = secretsOf(project);
   // The end of a chunk is held back, in case a secret is split across two.
   const heldBack = Math.max(0, ...secrets.map((secret) => secret.length));

@@ -178,6 +178,15 @@ export class Bus {
     return kept;
   }
 
+  /** The last `count` of those. It reads no further back than it must. */
+  async latest(count: number, keep: (line: Line) => boolean, seq = 0): Promise<Line[]> {
+    for (let back = count + RECENT_LINES; ; back *= 8) {
+      const from = Math.max(seq, this.#state.seq - back);
+      const kept = await this.history(from, keep);
+      if (kept.length >= count || from === seq) return kept.slice(Math.max(0, kept.length - count));
+    }
+  }
+
   /** Reports every later line as it arrives, and keeps the state current. Returns the function that stops that. */
   follow(follower: Follower): () => void {
     this.#followers.add(follower);

@@ -31,6 +31,7 @@ interface Cursor extends Tally {
   index: [seq: number, offset: number][];
   /** The offsets of rows that were refused only as repeats, which a scan from the middle could not tell. */
   repeats: number[];
+  foreign?: true;
   damage: { count: number; latest: Damage[] };
 }
 
@@ -104,6 +105,7 @@ export class FileStore implements Store {
     const cursor = this.#cursor;
     const line = parseRow(row);
     if (line === 'damaged') cursor.damage = withDamage(cursor.damage, `byte ${at}`, row);
+    if (line === 'foreign') cursor.foreign = true;
     if (typeof line === 'string') return undefined;
     if (!counts(cursor, line)) {
       if (line.seq > cursor.seq) cursor.repeats.push(at);
@@ -206,6 +208,10 @@ export class FileStore implements Store {
 
   damage(): Cursor['damage'] {
     return this.#cursor.damage;
+  }
+
+  hasForeignRows(): boolean {
+    return this.#cursor.foreign === true;
   }
 
   async close(): Promise<void> {}

@@ -34,6 +34,8 @@ export interface Store {
   resume(bookmark: string): Promise<boolean>;
   /** How many damaged lines were skipped, and the latest of them. */
   damage(): { count: number; latest: Damage[] };
+  /** Whether the bus file holds rows of claude-wow's, where the store is what reads that file. */
+  hasForeignRows?(): boolean;
   /** The time on a clock that all machines share, where the store has one. */
   now?(): number;
   /** Until `signal` aborts, waits for a store that is out of reach, where it would otherwise give up. */

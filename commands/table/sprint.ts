@@ -1,6 +1,7 @@
 import type { Command } from '../call.ts';
 
 const sprint = () => import('../sprint.ts');
+const manifest = () => import('../sprint-manifest.ts');
 const retro = () => import('../retro.ts');
 const json = { '--json': 'print it as JSON' };
 
@@ -15,7 +16,7 @@ export const SPRINT_COMMANDS: Command[] = [
     help: 'Name every fault in a manifest, or show its waves, critical path and points.',
     example: 'quintet sprint check implementations/sprints/exports/manifest.json',
     options: json,
-    load: async () => (await sprint()).check,
+    load: async () => (await manifest()).check,
   },
   {
     usage: 'sprint start <file>',
@@ -23,7 +24,7 @@ export const SPRINT_COMMANDS: Command[] = [
     example: 'quintet sprint start exports',
     options: json,
     person: true,
-    load: async () => (await sprint()).start,
+    load: async () => (await manifest()).start,
   },
   {
     usage: 'sprint show [id]',
@@ -38,7 +39,7 @@ export const SPRINT_COMMANDS: Command[] = [
     example: 'quintet sprint add exports',
     options: json,
     person: true,
-    load: async () => (await sprint()).add,
+    load: async () => (await manifest()).add,
   },
   steering(
     'pause',

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Role } from '../../bus/protocol/address.ts';
 import type { Line } from '../../bus/protocol/line.ts';
 import type { Duty } from '../../bus/protocol/state.ts';
@@ -7,7 +8,6 @@ import type { Team } from '../team.ts';
 import { changeSection } from './change.ts';
 import { checklistSection, designSection, guideSection, opinionSection } from './habits.ts';
 import { instructionSection } from './instructions.ts';
-import { rulesSection } from './rules.ts';
 import { slackSection } from './slack.ts';
 import { retroSection, sprintSection } from './sprint.ts';
 import { feedbackSection, notesSection, planSection, storySection } from './story.ts';
@@ -33,6 +33,10 @@ type Section = (context: BriefContext) => string | undefined | Promise<string | 
 
 /** A terminal can be woken with about 100,000 characters. */
 const MAX_BRIEF_CHARACTERS = 80_000;
+
+/** Reading rules takes a YAML parser and a glob matcher, which a project without any need not load. */
+const rulesSection: Section = async (context) =>
+  existsSync(context.team.project.path('rules')) ? (await import('./rules.ts')).rulesSection(context) : undefined;
 
 /** What never changes stands first, so that the prompt cache holds. */
 const SECTIONS: Section[] = [

@@ -16,20 +16,9 @@ async function patch(worktree: string, from: string, to: string): Promise<string
 
 /** What is already in the worktree, for a developer who takes over or starts again. */
 async function workSoFar(worktree: string): Promise<string | undefined> {
-  const [commits, dirty] = await Promise.all([
-    git(
-      worktree,
-      'log',
-      '--format=%h %s',
-      '--max-count=20',
-      'HEAD',
-      '--not',
-      '--remotes',
-      `--exclude=${await git(worktree, 'branch', '--show-current')}`,
-      '--branches',
-    ),
-    uncommittedWork(worktree),
-  ]);
+  const [branch, dirty] = await Promise.all([git(worktree, 'branch', '--show-current'), uncommittedWork(worktree)]);
+  const nowhereElse = ['HEAD', '--not', '--remotes', `--exclude=${branch}`, '--branches'];
+  const commits = await git(worktree, 'log', '--format=%h %s', '--max-count=20', ...nowhereElse);
   if (commits === '' && dirty.length === 0) return undefined;
   return paragraphs(
     '## Already in the worktree',

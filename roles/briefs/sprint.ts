@@ -1,8 +1,6 @@
 import { sprintOf } from '../../bus/protocol/sprint.ts';
 import { bullets, short } from '../../bus/protocol/text.ts';
 import { paragraphs } from '../../bus/views/text.ts';
-import { describeRule, readRules } from '../../workspace/rules.ts';
-import { describeRetro } from '../sprints/retro.ts';
 import type { BriefContext } from './brief.ts';
 
 export function sprintSection({ team, story, duty, role }: BriefContext): string | undefined {
@@ -26,7 +24,9 @@ export function sprintSection({ team, story, duty, role }: BriefContext): string
 export async function retroSection({ team, duty }: BriefContext): Promise<string | undefined> {
   const { retro } = team.bus.state;
   if (!retro || (duty?.kind !== 'reflect' && duty?.kind !== 'retro')) return undefined;
+  const { describeRetro } = await import('../sprints/retro.ts');
   if (duty.kind === 'reflect') return describeRetro(team, { ...retro, lessons: [] });
+  const { describeRule, readRules } = await import('../../workspace/rules.ts');
   const { rules } = readRules(team.project);
   return paragraphs(
     await describeRetro(team, retro),
