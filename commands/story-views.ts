@@ -4,6 +4,7 @@ import { byId, findStory, type State } from '../bus/protocol/state.ts';
 import type { FinishedStory, Stage, Story } from '../bus/protocol/story.ts';
 import { recordOf, valuesOf } from '../bus/views/record.ts';
 import { numbered, oneLine, paragraphs } from '../bus/views/text.ts';
+import { storyLines } from '../roles/overview.ts';
 import type { Call } from './call.ts';
 
 const STAGES: Stage[] = [
@@ -56,7 +57,7 @@ export async function list(call: Call): Promise<void> {
 export async function show(call: Call): Promise<void> {
   const { bus } = await call.team();
   const story = findStory(bus.state, call.args[0]);
-  const record = recordOf(await bus.history(story.firstSeq, (line) => line.story === story.id));
+  const record = recordOf(await storyLines(bus, story));
   const [row, values] = [rowOf(bus.state, story), valuesOf(story, record)];
   const { design, plan } = record;
   // Evidence for an earlier commit or revision proves nothing about this one.

@@ -11,7 +11,8 @@ export const LEARNINGS_HEADING = '## Learnt earlier in this project';
 
 /** What claude-wow left that has not been imported yet. */
 export function legacyOf({ project, bus }: Team): Legacy {
-  const { stories, backlog, learnings } = findLegacy(project);
+  const own = Object.values({ ...bus.state.stories, ...bus.state.finished }).map(({ name }) => `${name}.md`);
+  const { stories, backlog, learnings } = findLegacy(project, new Set(own));
   const isNew = (path: string): boolean => !lookUp(bus.state.sources, sourceOf(path));
   const isUnlearnt = (role: Role): boolean =>
     !readIfPresent(project.path('prompts', `${role}.md`))?.includes(LEARNINGS_HEADING);

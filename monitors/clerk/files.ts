@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Line } from '../../bus/protocol/line.ts';
 import { stageOf } from '../../bus/protocol/schedule.ts';
-import { openStories } from '../../bus/protocol/state.ts';
+import { lookUp, openStories } from '../../bus/protocol/state.ts';
 import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
 import { recordOf } from '../../bus/views/record.ts';
 import { namesIn, savedAt } from '../../workspace/files/present.ts';
@@ -56,7 +56,10 @@ export function keepFiles(desk: Desk): () => Task[] {
     const present = new Set(thorough ? namesIn(project.path('stories')) : []);
     const missing = ({ name }: Story | FinishedStory): boolean => thorough && !present.has(`${name}.md`);
     const untidy = new Set(state.errands.map(({ story }) => story));
-    const finished = Object.values(state.finished).filter(
+    const candidates = thorough
+      ? Object.values(state.finished)
+      : [...new Set([...histories.keys(), ...untidy])].flatMap((id) => lookUp(state.finished, id) ?? []);
+    const finished = candidates.filter(
       (story) => histories.has(story.id) || untidy.has(story.id) || missing(story) || isBehind(story),
     );
     const stories = [...openStories(state), ...finished];

@@ -12,10 +12,10 @@ export interface Legacy {
 
 const CLOSED = ['done', 'merged', 'shipped', 'cancelled', 'rejected', 'superseded', 'promoted', 'dismissed'];
 
-function openFiles(project: Project, folder: string): string[] {
+function openFiles(project: Project, folder: string, own?: ReadonlySet<string>): string[] {
   const files = namesIn(project.path(folder));
   return files
-    .filter((file) => /^\d+-.*\.md$/.test(file) && statSync(project.path(folder, file)).isFile())
+    .filter((file) => /^\d+-.*\.md$/.test(file) && !own?.has(file) && statSync(project.path(folder, file)).isFile())
     .map((file) => `${folder}/${file}`)
     .filter((path) => {
       const status = /^\s*<!--\s*status:\s*([\w-]+)/i.exec(readFileSync(project.path(path), 'utf8'))?.[1];
@@ -23,9 +23,10 @@ function openFiles(project: Project, folder: string): string[] {
     });
 }
 
-export function findLegacy(project: Project): Legacy {
+/** `own` names the files of Quintet's stories, which share the folder and need not be read. */
+export function findLegacy(project: Project, own: ReadonlySet<string>): Legacy {
   return {
-    stories: openFiles(project, 'stories'),
+    stories: openFiles(project, 'stories', own),
     backlog: openFiles(project, 'backlog'),
     learnings: ROLES.filter(
       (role) => statSync(project.path('learnings', `${role}.md`), { throwIfNoEntry: false })?.size,
