@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Line } from '../bus/protocol/line.ts';
-import { findStory } from '../bus/protocol/state.ts';
+import { allStories, findStory } from '../bus/protocol/state.ts';
 import { type BoardView, boardOf } from '../bus/views/board.ts';
 import { type Dossier, dossierOf } from '../bus/views/dossier.ts';
 import { type StoryRow, storyRow } from '../bus/views/status.ts';
@@ -67,9 +67,9 @@ export class Projection {
   find(query: string): StoryRow[] {
     const { state } = this.#team.bus;
     const words = query.toLowerCase().split(/\s+/);
-    return [...Object.values(state.stories), ...Object.values(state.finished)]
+    return allStories(state)
       .filter(({ id, title }) => words.every((word) => `${id} ${title.toLowerCase()}`.includes(word)))
-      .sort((a, b) => Number(b.id) - Number(a.id))
+      .reverse()
       .slice(0, MOST_MATCHES)
       .map((story) => storyRow(state, story));
   }

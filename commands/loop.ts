@@ -17,7 +17,7 @@ async function workedOn({ bus }: Team, seq: number): Promise<string[]> {
   const claims = await bus.history(seq + 1, ({ type }) => type === 'duty-claimed');
   return [...new Set(claims.flatMap(({ story }) => story ?? []))].sort().map((id) => {
     const story = findStory(bus.state, id);
-    const stage = 'duty' in story ? stageOf(bus.state, story) : story.stage;
+    const stage = stageOf(bus.state, story);
     return `  ${id} ${stage.padEnd(11)} ${oneLine(story.title, 60)}`;
   });
 }

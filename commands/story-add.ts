@@ -45,7 +45,7 @@ async function readAll(call: Call, team: Team): Promise<Candidate[]> {
 
 export function describeFiled(state: State, { id, name, fresh, fields }: Filed): string {
   const story = findStory(state, id);
-  const stage = 'duty' in story ? stageOf(state, story) : story.stage;
+  const stage = stageOf(state, story);
   if (fresh) return `Filed ${name} as story ${id} (${stage}): ${oneLine(story.title, 100)}`;
   const differs = 'duty' in story && (story.body !== fields.body || `${story.acceptance}` !== `${fields.acceptance}`);
   const hint = differs ? ` Its text differs: to revise it, edit implementations/stories/${story.name}.md.` : '';

@@ -1,31 +1,16 @@
 import { BadInput, didYouMean } from '../bus/protocol/errors.ts';
 import { stageOf, waitsFor } from '../bus/protocol/schedule.ts';
-import { byId, findStory, type State } from '../bus/protocol/state.ts';
-import type { FinishedStory, Stage, Story } from '../bus/protocol/story.ts';
+import { allStories, findStory, type State } from '../bus/protocol/state.ts';
+import { type FinishedStory, STAGES, type Story } from '../bus/protocol/story.ts';
 import { recordOf, valuesOf } from '../bus/views/record.ts';
 import { numbered, oneLine, paragraphs } from '../bus/views/text.ts';
 import { storyLines } from '../roles/overview.ts';
 import type { Call } from './call.ts';
 
-const STAGES: Stage[] = [
-  'backlog',
-  'waiting',
-  'planning',
-  'plan-review',
-  'building',
-  'code-review',
-  'testing',
-  'verified',
-  'pr-open',
-  'merged',
-  'parked',
-  'cancelled',
-];
-
 function rowOf(state: State, story: Story | FinishedStory) {
   const { id, title, branch, points } = story;
   const open = 'duty' in story ? story : undefined;
-  const stage = 'duty' in story ? stageOf(state, story) : story.stage;
+  const stage = stageOf(state, story);
   const file = `implementations/stories/${story.name}.md`;
   return { id, title, stage, branch, file, points, priority: open?.priority, waitsFor: open && waitsFor(state, open) };
 }
@@ -35,8 +20,7 @@ export async function list(call: Call): Promise<void> {
   const wanted = call.args[0]?.toLowerCase();
   if (wanted !== undefined && !STAGES.some((stage) => stage === wanted))
     throw new BadInput(`There is no stage "${wanted}".${didYouMean(wanted, STAGES)}`);
-  const rows = [...Object.values(state.stories), ...Object.values(state.finished)]
-    .sort(byId)
+  const rows = allStories(state)
     .map((story) => rowOf(state, story))
     .filter(({ stage }) => wanted === undefined || stage === wanted);
   // The backlog stands last, in the order in which it would be worked.

@@ -1,6 +1,7 @@
 import { basename, delimiter } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { baseBranch } from './base.ts';
+import { SCRATCH_SIDES } from './duty-worktree.ts';
 import { GIT_LOCATION_VARIABLES } from './git.ts';
 import { ownBinFolder } from './installation.ts';
 import type { Project } from './project.ts';
@@ -10,7 +11,7 @@ import { TOKEN_VARIABLES } from './secrets.ts';
 const FIRST_PORT = 20_000;
 const BLOCKS = 1200;
 const PORTS_IN_A_BLOCK = 10;
-const SIDES = ['', 'verify', 'land', 'base'];
+const SIDES = ['', ...SCRATCH_SIDES];
 
 /** The first of a worktree's ten ports. Two worktrees of a team share a block only when 300 stories apart. */
 function portOf(project: Project, worktree: string): number {

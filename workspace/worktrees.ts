@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Fault } from '../bus/protocol/errors.ts';
 import type { FinishedStory, Story, StorySummary } from '../bus/protocol/story.ts';
 import { baseCommit } from './base.ts';
+import { SCRATCH_SIDES } from './duty-worktree.ts';
 import { commitOf, git, isAncestor, tryGit } from './git.ts';
 import { gitDirOf } from './locate.ts';
 import { alone } from './lock.ts';
@@ -12,8 +13,6 @@ import { dropSubmitted, isShared } from './shared/remote.ts';
 
 type Named = Pick<StorySummary, 'name' | 'branch'>;
 
-/** Worktrees that hold no one's work: for review and test, for a trial merge, and for a check on the base. */
-const SCRATCH_SIDES = ['verify', 'land', 'base'] as const;
 type Side = (typeof SCRATCH_SIDES)[number];
 
 /** Whether the folder is a worktree. One that lost its link, because the repository was moved, is linked again. */

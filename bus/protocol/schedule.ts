@@ -7,7 +7,7 @@ import { retroHold } from './retro.ts';
 import { ranked, remainingPath, slotHold } from './slots.ts';
 import { isTooEarly } from './stacks.ts';
 import type { Duty, State } from './state.ts';
-import type { Stage, Story } from './story.ts';
+import type { FinishedStory, Stage, Story } from './story.ts';
 
 export type { Hold };
 
@@ -31,7 +31,8 @@ export function holdOn(state: State, duty: Duty): Hold | undefined {
   return own ?? (isRole(duty.owedBy) ? teamHold(state, duty) : undefined);
 }
 
-export function stageOf(state: State, story: Story): Stage {
+export function stageOf(state: State, story: Story | FinishedStory): Stage {
+  if (!('duty' in story)) return story.stage;
   const hold = storyHold(state, story)?.kind;
   if (hold === 'parked' || hold === 'backlog') return hold;
   const duty = DUTIES[story.duty.kind];

@@ -168,6 +168,10 @@ export function openStories(state: State): Story[] {
   return Object.values(state.stories).sort(byId);
 }
 
+export function allStories(state: State): (Story | FinishedStory)[] {
+  return [...Object.values(state.finished), ...Object.values(state.stories)].sort(byId);
+}
+
 /** The story that someone named. Throws when there is none. */
 export function findStory(state: State, typed: string | undefined): Story | FinishedStory {
   if (typed === undefined) throw new BadInput('No story was named. Give its id, such as 001.');

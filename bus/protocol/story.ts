@@ -2,19 +2,21 @@ import type { Tracking } from './github.ts';
 import type { CheckResult, Parking } from './records.ts';
 import type { Duty, Usage } from './state.ts';
 
-export type Stage =
-  | 'backlog'
-  | 'waiting'
-  | 'planning'
-  | 'plan-review'
-  | 'building'
-  | 'code-review'
-  | 'testing'
-  | 'verified'
-  | 'pr-open'
-  | 'merged'
-  | 'parked'
-  | 'cancelled';
+export const STAGES = [
+  'backlog',
+  'waiting',
+  'planning',
+  'plan-review',
+  'building',
+  'code-review',
+  'testing',
+  'verified',
+  'pr-open',
+  'merged',
+  'parked',
+  'cancelled',
+] as const;
+export type Stage = (typeof STAGES)[number];
 
 /** The places from which work can be sent back. Each has its own count of rounds. */
 export type Gate = 'plan' | 'code' | 'test' | 'pull';

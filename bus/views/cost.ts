@@ -1,6 +1,6 @@
 import { ROLES, TITLES } from '../protocol/address.ts';
 import { storiesIn } from '../protocol/sprint.ts';
-import { byId, noUsage, type State, type Usage } from '../protocol/state.ts';
+import { allStories, noUsage, type State, type Usage } from '../protocol/state.ts';
 import { counted } from './text.ts';
 
 /** What Claude Code reported. Null is unknown; with `unknownTurns` above zero, a figure is a lower bound. */
@@ -87,9 +87,7 @@ export function costsOf(state: State): Costs {
     sprints: Object.values(state.sprints)
       .sort((a, b) => a.firstSeq - b.firstSeq)
       .map((sprint) => row(sprint.id, sprint.id, totalUsage(storiesIn(state, sprint).map(({ usage }) => usage)))),
-    stories: [...Object.values(state.finished), ...Object.values(state.stories)]
-      .sort(byId)
-      .map(({ id, title, usage }) => row(id, title, usage)),
+    stories: allStories(state).map(({ id, title, usage }) => row(id, title, usage)),
   };
 }
 

@@ -1,18 +1,12 @@
 import { formatDuration } from '../protocol/duration.ts';
 import { describeCost } from './cost.ts';
 import type { Digest, Span } from './digest.ts';
-import { clock } from './layout.ts';
+import { timeOfDay } from './layout.ts';
 import type { Need } from './needs.ts';
 import { counted, oneLine, paragraphs } from './text.ts';
 
 const TEXT_WIDTH = 400;
 const MISHAPS_SHOWN = 10;
-
-/** A time of day, with its date unless that is within a day of `now`. */
-export function timeOfDay(time: number, now: number): string {
-  const { day, time: exact } = clock(time);
-  return `${Math.abs(time - now) < 86_400_000 ? '' : `${day} `}${exact.slice(0, 5)}`;
-}
 
 function section(title: string, entries: (string | undefined)[][]): string | false {
   const rows = entries.flatMap((entry) =>

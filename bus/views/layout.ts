@@ -104,3 +104,9 @@ export function clock(time: number): { day: string; time: string } {
     time: two(date.getHours(), date.getMinutes(), date.getSeconds()).join(':'),
   };
 }
+
+/** A time of day, with its date unless that is within a day of `now`. */
+export function timeOfDay(time: number, now: number): string {
+  const { day, time: exact } = clock(time);
+  return `${Math.abs(time - now) < 86_400_000 ? '' : `${day} `}${exact.slice(0, 5)}`;
+}

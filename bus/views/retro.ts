@@ -66,7 +66,7 @@ export function factsOf(state: State, ids: readonly string[], lines: readonly Li
     const parks = own.flatMap((line) => parkingOf(line) ?? []);
     return {
       ...{ id, title: story.title, lead: end - story.createdAt, ...times, cost: spendOf(story.usage) },
-      stage: 'stage' in story ? story.stage : stageOf(state, story),
+      stage: stageOf(state, story),
       rounds: back.length,
       bugs: back.filter(({ type }) => type === 'bug-found').length,
       parks: parks.length,

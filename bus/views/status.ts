@@ -3,6 +3,7 @@ import { claimOf } from '../protocol/duties.ts';
 import { stageOf, waitsFor } from '../protocol/schedule.ts';
 import { runningSprints } from '../protocol/sprint.ts';
 import type { State } from '../protocol/state.ts';
+import { allStories } from '../protocol/state.ts';
 import type { FinishedStory, Stage, Story } from '../protocol/story.ts';
 import { type Alert, alertsOf } from './alerts.ts';
 import { type Spend, spendOf, totalUsage } from './cost.ts';
@@ -90,9 +91,7 @@ export function statusOf(state: State, sight: Sight = BLIND): Status {
     now: sight.now,
     needsYou: needsYou(state, sight.notes),
     alerts: alertsOf(state, sight),
-    stories: [...Object.values(state.finished), ...Object.values(state.stories)]
-      .map((story) => storyRow(state, story))
-      .sort((a, b) => Number(a.id) - Number(b.id)),
+    stories: allStories(state).map((story) => storyRow(state, story)),
     agents: agentRows(state, sight),
     clerk: isAlive(state, sight, 'clerk') === true,
     questions: state.questions.map(({ id, stories, text, recommended, reversible, owedBy }) => {

@@ -4,7 +4,7 @@ import { ancestors } from '../protocol/graph.ts';
 import { landsByItself } from '../protocol/sprint.ts';
 import { lookUp, openStories, type State } from '../protocol/state.ts';
 import type { Story } from '../protocol/story.ts';
-import { timeOfDay } from './digest-text.ts';
+import { timeOfDay } from './layout.ts';
 import { counted } from './text.ts';
 
 /** The stories that cannot start until the person merges another. One can stack only on a parent that holds all its others. */

@@ -39,7 +39,7 @@ async function reconcile(team: Team, id: string, path: string, lines: readonly L
       `The story’s ${conflicts.join(' and ')} changed after this copy was made. Remove its \`hash\` line to use the file as it is, or delete the file to keep the story as it is.`,
     );
   }
-  const stage = 'duty' in story ? stageOf(bus.state, story) : story.stage;
+  const stage = stageOf(bus.state, story);
   return renderStoryPage(values, { id, stage, branch: story.branch, ...linksOf(project, bus.state, story) }, page);
 }
 
