@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { processPresence } from '../bus/log/processes.ts';
@@ -7,7 +7,7 @@ import type { PresenceMark } from '../bus/protocol/records.ts';
 import { counted } from '../bus/views/text.ts';
 import { endLeftovers, launchMark, signalProcess } from '../roles/claude/leftovers.ts';
 import { freeDeadAgents, marksOf } from '../roles/presence.ts';
-import type { Team } from '../roles/team.ts';
+import { openTeam } from '../roles/team.ts';
 import { Project } from '../workspace/project.ts';
 import type { Call } from './call.ts';
 import { TeamTmux } from './tmux.ts';
@@ -31,9 +31,10 @@ async function stopProcesses(marks: () => Promise<PresenceMark[]>): Promise<numb
   return told.size;
 }
 
-async function stopTeam(team: Team): Promise<string | undefined> {
+async function stopTeam(project: Project): Promise<string | undefined> {
+  const team = await openTeam(project);
   const stopped = await stopProcesses(async () => marksOf(await team.bus.sync()));
-  await freeDeadAgents(team);
+  await freeDeadAgents(team).finally(() => team.bus.close());
   return stopped === 0 ? undefined : `Stopped ${counted(stopped, 'process', 'processes')}.`;
 }
 
@@ -54,7 +55,9 @@ async function stopClone(call: Call, project: Project): Promise<string> {
 
 export async function down(call: Call): Promise<void> {
   const project = new Project(call.cwd);
-  const stopped = await (project.config.bus.url ? stopClone(call, project) : stopTeam(await call.team()));
+  // With an unreadable config the store is unknown, but only a clone on a shared bus has residents.
+  const shared = project.ignoreBrokenConfig() ? existsSync(project.path('.run', 'residents')) : project.config.bus.url;
+  const stopped = await (shared ? stopClone(call, project) : stopTeam(project));
   await endLeftovers(launchMark(project));
   rmSync(project.path('.run', 'claude'), { recursive: true, force: true });
   call.print(

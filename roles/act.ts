@@ -21,7 +21,9 @@ type Action = (team: Team, act: Act, signal?: AbortSignal) => Promise<unknown>;
 export function lastStoryFile(project: Project): number {
   const folder = project.path('stories');
   const numbers = namesIn(folder).map((name) => /^(\d{3,6})-(?!\d\d-\d\d)/.exec(name)?.[1]);
-  return numbers.reduce((highest, number) => Math.max(highest, Number(number ?? 0)), 0);
+  // A leap of a thousand is a year, as in 2027-roadmap.md.
+  const rising = numbers.map((number) => Number(number ?? 0)).sort((a, b) => a - b);
+  return rising.reduce((highest, number) => (number < highest + 1000 ? number : highest), 0);
 }
 
 /** A branch's own file shows that it has a commit, without the cost of starting git. */

@@ -15,8 +15,8 @@ export interface Team {
 }
 
 /** Throws a BadInput outside a git repository, or for a wrong config. Writes nothing but a snapshot. */
-export async function openTeam(cwd: string, clock?: () => number): Promise<Team> {
-  const project = new Project(cwd);
+export async function openTeam(where: string | Project, clock?: () => number): Promise<Team> {
+  const project = typeof where === 'string' ? new Project(where) : where;
   const prepare = (): void => project.prepare();
   const { url } = project.config.bus;
   requireWholeCopy(project, url ? 'nats' : 'file');

@@ -105,3 +105,18 @@ test('a story that is cancelled during its set-up stops that, and the team goes 
   await repo.quintet('story', 'cancel', '001');
   expect([(await crew.exited).exitCode, (await repo.story('002')).stage]).toEqual([0, 'pr-open']);
 });
+
+test('down stops a team whose config has since been broken', async () => {
+  const { repo } = await playedRepo();
+  const clerk = repo.start(['clerk']);
+  await repo.untilLine('clerk-started');
+  repo.write({ 'implementations/quintet.json': '{ "checks": [' });
+  expect(await repo.quintet('down')).toMatch(/Stopped 1 process/);
+  expect((await clerk.exited).exitCode).toBe(0);
+});
+
+test('story numbers carry on from the files that are there, but not from a year', async () => {
+  const { repo } = await playedRepo();
+  repo.write({ 'implementations/stories/041-old.md': '# Old', 'implementations/stories/2027-roadmap.md': '# Plans' });
+  expect(await createStory(repo)).toBe('042');
+});

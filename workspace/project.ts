@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { BadInput } from '../bus/protocol/errors.ts';
-import { type Config, readConfig } from './config.ts';
+import { type Config, configSchema, readConfig } from './config.ts';
 import { readIfPresent, savedAt } from './files/present.ts';
 import { locate } from './locate.ts';
 
@@ -79,6 +79,16 @@ export class Project {
       if (!this.#config) throw error;
     }
     return this.#config.value;
+  }
+
+  /** Lets a command that must work whatever the config says go on with the defaults. True if the config is unreadable. */
+  ignoreBrokenConfig(): boolean {
+    try {
+      return !this.config;
+    } catch {
+      this.#config = { changed: savedAt(this.configPath), value: configSchema().parse({}) };
+      return true;
+    }
   }
 
   /** Makes Quintet's folder, and has git ignore what goes there, in a file that is nobody's to commit. */
