@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Fault } from '../bus/protocol/errors.ts';
 import { TOKEN_VARIABLES } from './secrets.ts';
 
@@ -100,7 +101,8 @@ export function ignoredPaths(cwd: string): Promise<string[]> {
 
 export async function listWorktrees(cwd: string): Promise<{ path: string; branch?: string }[]> {
   return (await git(cwd, 'worktree', 'list', '--porcelain')).split('\n\n').map((entry) => ({
-    path: /^worktree (.*)$/m.exec(entry)?.[1] ?? '',
+    // Git writes forward slashes on Windows too.
+    path: resolve(/^worktree (.*)$/m.exec(entry)?.[1] ?? ''),
     branch: /^branch refs\/heads\/(.*)$/m.exec(entry)?.[1],
   }));
 }

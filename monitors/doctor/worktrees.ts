@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { counted } from '../../bus/views/text.ts';
 import { git, listWorktrees } from '../../workspace/git.ts';
 import { alone } from '../../workspace/lock.ts';
@@ -28,9 +28,7 @@ async function stray(project: Project, path: string, branch: string | undefined)
 
 export const examineWorktrees = ofTeam(async ({ project, bus }) => {
   const folder = dirname(project.worktreePath('any'));
-  const listed = (await listWorktrees(project.root))
-    .map(({ path, branch }) => ({ path: resolve(path), branch }))
-    .filter(({ path }) => dirname(path) === folder);
+  const listed = (await listWorktrees(project.root)).filter(({ path }) => dirname(path) === folder);
   const present = (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => join(folder, name));
