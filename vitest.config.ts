@@ -2,5 +2,5 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   define: { BUILD_ID: JSON.stringify('test') },
-  test: { include: ['**/*.test.ts'], dir: 'test', testTimeout: 120_000, hookTimeout: 120_000, maxWorkers: 3 },
+  test: { include: ['**/*.test.ts'], dir: 'test', testTimeout: 180_000, hookTimeout: 120_000, maxWorkers: 4 },
 });

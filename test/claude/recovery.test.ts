@@ -73,10 +73,11 @@ needs('tmux')(
     // As when the hook reaches its time limit, and a monitor from an earlier terminal is still printing.
     await until(() => repo.lines('usage-recorded').length === 3);
     process.kill((await find(/hook .*--wait/)).pid, 'SIGKILL');
-    const leftover = repo.start(['monitor', '--as', 'senior-developer', '--json']);
+    const leftover = repo.start(['monitor', '--as', 'senior-developer-cli', '--json']);
+    await repo.quintet('note', 'senior-developer-cli', 'For the leftover alone, to see that it is following.');
+    await until(() => leftover.lines().length > 0);
     await repo.quintet('story', 'resume', '001');
     await repo.untilLine('story-done');
-    await until(() => leftover.lines().length > 0);
     expect(model.turns).toHaveLength(4);
   },
 );
