@@ -1,5 +1,9 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Role } from '../../bus/protocol/address.ts';
+import { readSeat, type Seat } from '../../roles/claude/seat.ts';
 import { installClaude } from '../support/claude.ts';
-import { writeFiles } from '../support/machine.ts';
+import { until, writeFiles } from '../support/machine.ts';
 import { Model, type Script } from '../support/model.ts';
 import { type Bench, packageRoot } from './harness.ts';
 import type { Project } from './project.ts';
@@ -14,4 +18,22 @@ export async function withClaude(bench: Bench, project: Project, script: Script)
   bench.defer(() => model.close());
   bench.defer(() => project.quintet('down'));
   return model;
+}
+
+/** Where a role's launcher serves its hooks, once it does. */
+export function seatOf({ root }: Project, role: Role): Promise<Seat & { path: string }> {
+  const launches = join(root, 'implementations', '.run', 'claude');
+  return until(() =>
+    (existsSync(launches) ? readdirSync(launches) : [])
+      .map((name) => join(launches, name, 'private', 'seat'))
+      .map((path) => ({ url: '', ...readSeat(path), path }))
+      .find(({ agent }) => agent?.startsWith(role)),
+  );
+}
+
+/** Posts to a launcher as Claude Code does, over a connection that stays open. */
+export async function served({ url }: Seat, body: string, route = 'hook'): Promise<string> {
+  const response = await fetch(`${url}/${route}`, { method: 'POST', body });
+  if (!response.ok) throw new Error(`A hook failed: ${await response.text()}`);
+  return response.text();
 }

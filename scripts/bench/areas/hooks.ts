@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { readSeat } from '../../../roles/claude/seat.ts';
 import { findProgram, until } from '../../support/machine.ts';
 import { scriptedTeam, worktreeOf } from '../../support/scripted-team.ts';
-import { withClaude } from '../claude.ts';
+import { seatOf, served, withClaude } from '../claude.ts';
+import { measureEvents } from '../events.ts';
 import { type Area, type Bench, count, ms, quintetBin, sideBySide, times } from '../harness.ts';
 import { projectWithLog } from '../history.ts';
 import { follow } from '../processes.ts';
@@ -33,7 +33,7 @@ function peerCall(checkout: string, { root, env }: Project, input: string): () =
 }
 
 /** Starts a real headless developer and holds it in its build, so that its launcher is serving hooks. */
-async function holdDeveloper(bench: Bench, project: Project): Promise<{ seatPath: string; worktree: string }> {
+async function holdDeveloper(bench: Bench, project: Project): Promise<string> {
   const held = async function* (): AsyncGenerator<never, undefined> {
     yield await new Promise<never>(() => {});
   };
@@ -47,22 +47,18 @@ async function holdDeveloper(bench: Bench, project: Project): Promise<{ seatPath
     JSON.stringify({ ...STORY, lane: 'tiny' }),
   );
   follow(bench, project, process.execPath, [quintetBin, 'loop']);
-  const worktree = worktreeOf(await until(() => model.turns[0]));
-  const launches = join(project.root, 'implementations', '.run', 'claude');
-  return { seatPath: join(launches, readdirSync(launches)[0] ?? '', 'private', 'seat'), worktree };
+  return worktreeOf(await until(() => model.turns[0]));
 }
 
 async function measureHooks(bench: Bench, project: Project, size: string): Promise<void> {
-  const { seatPath, worktree: cwd } = await holdDeveloper(bench, project);
-  const seat = await until(() => readSeat(seatPath));
+  const cwd = await holdDeveloper(bench, project);
+  const seat = await seatOf(project, 'senior-developer');
   const event = (name: string, command = COMMAND): string =>
     JSON.stringify({ hook_event_name: name, cwd, tool_name: 'Bash', tool_input: { command } });
-  // As Claude Code does, over a connection that stays open.
-  const serve = async (body: string): Promise<string> =>
-    (await fetch(`${seat.url}/hook`, { method: 'POST', body })).text();
+  const serve = (body: string): Promise<string> => served(seat, body);
   if (!(await serve(event('PreToolUse', 'git push'))).includes('deny')) throw new Error('The guards are not on.');
   const input = event('PreToolUse');
-  const [served = 0] = await sideBySide(bench.samples(300), [
+  const [call = 0] = await sideBySide(bench.samples(300), [
     async () => [await serve(input), await serve(event('PostToolBatch'))],
   ]);
   const node =
@@ -71,16 +67,16 @@ async function measureHooks(bench: Bench, project: Project, size: string): Promi
       execFileSync(process.execPath, args, { cwd, input, env: { ...project.env, ...env } });
   const [bare = 0, forwarded = 0, alone = 0, peer] = await sideBySide(bench.samples(20), [
     node(['-e', '0']),
-    node([quintetBin, 'hook', '--seat', seatPath]),
+    node([quintetBin, 'hook', '--seat', seat.path]),
     node([quintetBin, 'hook'], { QUINTET_AGENT: seat.agent }),
     ...(bench.options.peer ? [peerCall(bench.options.peer, project, input)] : []),
   ]);
   bench.report({
     what: `served hooks on one Bash call, ${size}`,
-    measured: ms(served),
-    comparedWith: peer === undefined ? undefined : `claude-wow, with no role, ${ms(peer)} (${times(peer / served)})`,
+    measured: ms(call),
+    comparedWith: peer === undefined ? undefined : `claude-wow, with no role, ${ms(peer)} (${times(peer / call)})`,
     target: '5 ms',
-    met: served <= 5,
+    met: call <= 5,
   });
   for (const [what, time] of Object.entries({
     'the plugin’s hook process': forwarded,
@@ -102,4 +98,5 @@ export const measure: Area = async (bench) => {
     await measureHooks(bench, await projectWithLog(bench, lines), `${count(lines)} lines`);
     await bench.cleanUp();
   }
+  await measureEvents(bench, Math.max(...bench.options.sizes));
 };

@@ -1,4 +1,4 @@
-import { type Area, count, median, ms, times } from '../harness.ts';
+import { type Area, type Bench, count, median, ms, times } from '../harness.ts';
 import { graphOf, lowerBound, SHAPE_NAMES, wholeStoryBound } from '../sprint/graphs.ts';
 import { runSprint } from '../sprint/real.ts';
 import { DUTIES_IN_A_STORY } from '../sprint/roles.ts';
@@ -9,12 +9,13 @@ const WORKERS = [2, 3, 4];
 const REAL_WORKERS = 2;
 const DUTY_MS = 3000;
 
-export const measure: Area = async (bench) => {
+const judged = (ratio: number) => ({ target: times(TARGET), met: ratio <= TARGET });
+
+function measureSimulated(bench: Bench): void {
   const { quick } = bench.options;
-  const judged = (ratio: number) => ({ target: times(TARGET), met: ratio <= TARGET });
   for (const shape of SHAPE_NAMES) {
     for (const size of quick ? [10, 50] : [10, 50, 200]) {
-      const seeds = Array.from({ length: shape === 'random' ? bench.samples(10) : 1 }, (_, at) => at + 1);
+      const seeds = Array.from({ length: shape === 'random' ? bench.samples(5) : 1 }, (_, at) => at + 1);
       const runs = seeds.flatMap((seed) =>
         WORKERS.map((workers) => {
           const graph = graphOf(shape, size, seed);
@@ -31,24 +32,30 @@ export const measure: Area = async (bench) => {
       });
     }
   }
-  for (const shape of quick ? ['random'] : SHAPE_NAMES) {
-    const graph = graphOf(shape, 10, 1);
-    const { ms: length, turns } = await runSprint(bench, graph, REAL_WORKERS, DUTY_MS);
-    const [bound, ideal] = [lowerBound(graph, REAL_WORKERS), simulate(graph, REAL_WORKERS)];
-    const ratio = length / (bound * DUTIES_IN_A_STORY * DUTY_MS);
-    const overhead = length / (ideal * DUTIES_IN_A_STORY) - DUTY_MS;
-    const extra = turns - graph.length * DUTIES_IN_A_STORY;
-    bench.report({
-      what: `${shape} of 10, ${REAL_WORKERS} workers, real processes and git, ${DUTY_MS / 1000} s a duty`,
-      measured: `${times(ratio)}, or ${ms(overhead)} more a duty`,
-      comparedWith: `${times(ideal / bound)} simulated`,
-      ...judged(ratio),
-    });
-    bench.report({
-      what: `${shape} of 10: turns spent on dispatch`,
-      measured: count(extra),
-      target: '0',
-      met: extra === 0,
-    });
-  }
+}
+
+async function measureReal(bench: Bench): Promise<void> {
+  const graph = graphOf('random', 10, 1);
+  const { ms: length, turns } = await runSprint(bench, graph, REAL_WORKERS, DUTY_MS);
+  const [bound, ideal] = [lowerBound(graph, REAL_WORKERS), simulate(graph, REAL_WORKERS)];
+  const ratio = length / (bound * DUTIES_IN_A_STORY * DUTY_MS);
+  const overhead = length / (ideal * DUTIES_IN_A_STORY) - DUTY_MS;
+  const extra = turns - graph.length * DUTIES_IN_A_STORY;
+  bench.report({
+    what: `random of 10, ${REAL_WORKERS} workers, real processes and git, ${DUTY_MS / 1000} s a duty`,
+    measured: `${times(ratio)}, or ${ms(overhead)} more a duty`,
+    comparedWith: `${times(ideal / bound)} simulated`,
+    ...judged(ratio),
+  });
+  bench.report({
+    what: 'random of 10: turns spent on dispatch',
+    measured: count(extra),
+    target: '0',
+    met: extra === 0,
+  });
+}
+
+export const measure: Area = async (bench) => {
+  measureSimulated(bench);
+  await measureReal(bench);
 };
