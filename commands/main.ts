@@ -1,8 +1,8 @@
 async function main(argv: string[]): Promise<number> {
-  // A reader that has had enough, as `head` has, is no error.
-  process.stdout.on('error', () => process.exit(0));
   if (argv[0] === 'hook' && !argv.some((word) => word === '--help' || word === '-h'))
     return (await import('./hook.ts')).runHook(argv.slice(1));
+  // A reader that has had enough, as `head` has, is no error.
+  process.stdout.on('error', () => process.exit(0));
   const { runCommand } = await import('./program.ts');
   return runCommand(argv, {
     cwd: process.cwd(),

@@ -45,6 +45,8 @@ export async function bundlePrograms(root, entries) {
     target: 'node20',
     loader: { '.md': 'text' },
     legalComments: 'none',
+    // proper-lockfile calls nothing that graceful-fs retries, and loading that would slow every command that writes.
+    alias: { 'graceful-fs': 'node:fs' },
     plugins: [englishOnly],
     metafile: true,
     write: false,
