@@ -12,7 +12,7 @@ import { BARE_NODE, Walker } from '../walk/walker.ts';
 const FILES = 20_000;
 const LEGS = [roughStory, steeredStory, views, playbooks, filing, sprints, questions, absence, notes, slack];
 
-/** What runs until it is stopped, or needs a model, a NATS server or GitHub. Other areas measure those. */
+/** What runs until it is stopped, or needs a model, a NATS server or GitHub. Other areas exercise those. */
 const ELSEWHERE = [
   ...[...ROLES, 'up', 'down', 'worker', 'run', 'loop', 'demo', 'board', 'monitor', 'hook', 'bus copy'],
   'pr-answered',

@@ -4,13 +4,14 @@ import { clerkOnce } from '../../../monitors/clerk/clerk.ts';
 import { handlePulls } from '../../../monitors/clerk/pulls.ts';
 import { watchGitHub } from '../../../monitors/github/watch.ts';
 import { act } from '../../../roles/act.ts';
+import { toolboxOf } from '../../../roles/mcp/tools.ts';
 import { openTeam, type Team } from '../../../roles/team.ts';
 import { takeTurn } from '../../../roles/turn.ts';
 import { Hub, REPO } from '../../../test/support/github/hub.ts';
 import { TOKEN } from '../../../test/support/github/server.ts';
 import { git } from '../../../workspace/git.ts';
 import { environmentFor, writeFiles } from '../../support/machine.ts';
-import { type Area, type Bench, count, quintetBin, rounded } from '../harness.ts';
+import { type Area, type Bench, count, median, ms, quintetBin, rounded, timed } from '../harness.ts';
 
 const PULLS = 20;
 /** What each request adds to the simulated clock. */
@@ -56,6 +57,15 @@ async function openPulls(team: Team, hub: Hub): Promise<void> {
     await clerkOnce(team, signal, [handlePulls]);
     hub.ci(at, 'unit', 'success');
   }
+}
+
+async function measureReplies(bench: Bench, team: Team): Promise<void> {
+  const agent = 'senior-developer-a';
+  const tools = toolboxOf(team, { agent, role: 'senior-developer' });
+  const replies: number[] = [];
+  while ((await takeTurn(team, agent, 'tools'))?.duty === 'build')
+    replies.push(await timed(() => tools.call('pr-answered', { text: 'Because.' }, signal)));
+  bench.report({ what: 'tool `pr-answered`, without its transport', measured: ms(median(replies)) });
 }
 
 export const measure: Area = async (bench) => {
@@ -129,4 +139,5 @@ export const measure: Area = async (bench) => {
     target: '15 s',
     met: slowest <= 15,
   });
+  await measureReplies(bench, clerk.team);
 };

@@ -1,7 +1,11 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROLES, WORKERS } from '../../../bus/protocol/address.ts';
-import { type Area, count, ms, packageRoot, timed } from '../harness.ts';
+import { WAKE_PROMPT } from '../../../roles/claude/launch.ts';
+import { listTools } from '../../../roles/mcp/tools.ts';
+import { rolePrompt } from '../../../roles/prompts.ts';
+import { CAST_ROLES } from '../../demo/stage.ts';
+import { total } from '../../demo/stories/total.ts';
+import { type Area, count, ms, timed } from '../harness.ts';
 import { smoothStory } from '../history.ts';
 import { Project } from '../project.ts';
 
@@ -16,20 +20,24 @@ export const measure: Area = async (bench) => {
   const wakeUps = lines.slice(created).filter(({ type }) => type === 'duty-claimed').length;
   bench.report({ what: 'wake-ups for a smooth story', measured: count(wakeUps), target: '6', met: wakeUps <= 6 });
 
-  const prompts = bytesOf(
-    packageRoot,
-    ROLES.map((role) => `roles/${role}.md`),
-  );
-  const theirs = ['manager', ...WORKERS].flatMap((role) => [`commands/${role}.md`, `commands/_${role}-startup.md`]);
+  const project = await Project.create(bench);
+  const team = await project.open(bench);
+  const prompts = Buffer.byteLength(CAST_ROLES.map((role) => rolePrompt(team.project, role) + WAKE_PROMPT).join(''));
+  const all = prompts + Buffer.byteLength(JSON.stringify(CAST_ROLES.flatMap(listTools)));
+  const theirs = CAST_ROLES.flatMap((role) => [`commands/${role}.md`, `commands/_${role}-startup.md`]);
   bench.report({
-    what: 'the prompts of all five roles',
+    what: 'the prompts of four roles',
     measured: `${count(prompts)} bytes`,
-    comparedWith: peer && `claude-wow ${count(bytesOf(peer, theirs))} bytes for four roles`,
+    comparedWith: peer && `claude-wow ${count(bytesOf(peer, theirs))} bytes`,
     target: '16,000 bytes',
     met: prompts <= 16_000,
   });
 
-  const project = await Project.create(bench);
+  const measured = `${count(all)} bytes`;
+  bench.report({ what: 'those with their tool schemas', measured, target: '22,000 bytes', met: all <= 22_000 });
+
+  const run = await timed(() => project.quintet('run', total.title));
+  bench.report({ what: '`quintet run`, to a pull request, with scripted roles', measured: ms(run) });
   const demo = await timed(() => project.quintet('demo'));
   bench.report({ what: '`quintet demo`', measured: ms(demo), target: '15 s', met: demo <= 15_000 });
 };
