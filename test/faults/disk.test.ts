@@ -1,5 +1,4 @@
 import { chmodSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { playedRepo } from '../support/players.ts';
@@ -9,6 +8,13 @@ import { createStory } from '../support/story.ts';
 const onLinux = test.runIf(process.platform === 'linux');
 const note = (text) => ['send', 'note', '--as', 'human', '--to', 'tester', '--payload', JSON.stringify({ text })];
 const texts = async (repo) => jsonLines(await repo.quintet('log', '--json')).map(({ payload }) => payload.text);
+const runThrough = ([program, ...flags], repo, args) =>
+  execa(program, [...flags, process.execPath, quintetBin, ...args], {
+    cwd: repo.root,
+    env: repo.env,
+    extendEnv: false,
+    reject: false,
+  });
 
 onLinux('a full disk is named, and the line is not acknowledged', async () => {
   const repo = await teamRepo();
@@ -23,8 +29,7 @@ onLinux('a full disk is named, and the line is not acknowledged', async () => {
 onLinux('a line that only half fits is not acknowledged, and costs no other line', async () => {
   const repo = await teamRepo();
   await repo.quintet(...note('before'));
-  const limited = ['-c', 'ulimit -f 8; exec "$@"', 'sh', process.execPath, quintetBin, ...note('x'.repeat(20_000))];
-  const result = await execa('sh', limited, { cwd: repo.root, env: repo.env, extendEnv: false, reject: false });
+  const result = await runThrough(['sh', '-c', 'ulimit -f 8; exec "$@"', 'sh'], repo, note('x'.repeat(20_000)));
   expect(result).toMatchObject({ signal: 'SIGXFSZ', stdout: '' });
   expect((await repo.run(note('after'))).stderr).toMatch(/1 damaged line/);
   expect(await texts(repo)).toEqual(['before', 'after']);
@@ -33,13 +38,15 @@ onLinux('a line that only half fits is not acknowledged, and costs no other line
 onLinux('a read-only folder is named at once, and can still be read', async () => {
   const repo = await teamRepo();
   await repo.quintet(...note('before'));
-  chmodSync(dirname(repo.root), 0o755);
   chmodSync(repo.path('implementations'), 0o555);
   onTestFinished(() => chmodSync(repo.path('implementations'), 0o755));
-  // Root may write anywhere.
-  const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
-  expect(await repo.run(note('lost'), user)).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/read-only/) });
-  expect(jsonLines((await repo.run(['log', '--json'], user)).stdout)).toHaveLength(1);
+  // Root may write anywhere, until it gives up its capabilities.
+  const wrapper = process.getuid() === 0 ? ['setpriv', '--inh-caps=-all', '--bounding-set=-all'] : ['env'];
+  expect(await runThrough(wrapper, repo, note('lost'))).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringMatching(/read-only/),
+  });
+  expect(jsonLines((await runThrough(wrapper, repo, ['log', '--json'])).stdout)).toHaveLength(1);
 });
 
 test.each([
