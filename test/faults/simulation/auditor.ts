@@ -22,6 +22,9 @@ export class Auditor {
       earned.add(gate);
     };
     if (type === 'duty-claimed') this.#shown.set(from, story.commit);
+    // A move with an identical diff leaves a reviewer who is at work looking at the same change.
+    for (const [agent, commit] of this.#shown)
+      if (moved?.same && commit === moved.was) this.#shown.set(agent, moved.commit);
     if (type === 'story-done' || (moved && !moved.same)) earned.clear();
     if (type === 'story-done' || moved) {
       const { commit, checks } = moved ?? payload;
