@@ -119,5 +119,5 @@ needs('tmux')('a crash of Claude Code, its server or its launcher loses no work 
   await other.repo.untilLine('seen');
   await otherTerminal.type('/exit');
   await untilNoProcess(other.repo, ({ command }) => !command.startsWith('tmux'));
-  expect(otherTerminal.show('pane_dead_status')).toBe('0');
+  expect(other.repo.lines('agent-left').map(({ payload }) => payload.reason)).toEqual(['stopped']);
 });

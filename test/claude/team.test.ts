@@ -49,7 +49,9 @@ needs('tmux')('four terminals take a typed request to a pull request, and a type
   expect(model.requests).toHaveLength(17);
   expect(repo.lines('permission-requested')).toEqual([]);
   await until(() => repo.lines('usage-recorded').length === 8);
-  for (const { payload } of repo.lines('usage-recorded')) expect(payload.input).toBeGreaterThan(0);
+  // A turn that follows at once can have its tokens counted with the one before, so they are checked by agent.
+  const counted = repo.lines('usage-recorded').filter(({ payload }) => payload.input > 0);
+  expect(new Set(counted.map(({ from }) => from)).size).toBe(4);
   expect(repo.lines('usage-recorded').some(({ story, payload }) => story === '001' && payload.cost > 0)).toBe(true);
 
   expect(await repo.quintet('down')).toMatch(/Stopped 4 processes/);

@@ -85,6 +85,8 @@ test('unchanged pull requests spend no quota and store no line, also just after 
   await crew.verified({ lane: 'tiny', files: { 'b.txt': 'B\n' } });
   hub.ci(1, 'unit', 'success');
   hub.say(1, 'comments', 'stranger', { body: 'Hello' });
+  // One clerk opens the second pull request, and the next is sure to have read it.
+  await crew.poll();
   await crew.poll();
   const { billed } = hub.server;
   // After a minute, the second is known to have no CI.
