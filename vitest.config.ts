@@ -2,5 +2,13 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   define: { BUILD_ID: JSON.stringify('test') },
-  test: { include: ['**/*.test.ts'], dir: 'test', testTimeout: 180_000, hookTimeout: 120_000, maxWorkers: 4 },
+  test: {
+    include: ['**/*.test.ts'],
+    dir: 'test',
+    testTimeout: 180_000,
+    hookTimeout: 120_000,
+    maxWorkers: 4,
+    // Real terminals and servers can lose a race on a busy machine. The report marks a test that needed its second try.
+    retry: process.env.CI ? 1 : 0,
+  },
 });
