@@ -1,6 +1,6 @@
 import { roleOf } from '../bus/protocol/address.ts';
 import { BadInput } from '../bus/protocol/errors.ts';
-import { once } from '../bus/protocol/fields.ts';
+import { once } from '../bus/protocol/once.ts';
 import { pluginSeatPath, readSeat, type Seat } from '../roles/claude/seat.ts';
 import { linkToLauncher, relayedToolbox } from '../roles/mcp/relay.ts';
 import { serveMcp } from '../roles/mcp/server.ts';

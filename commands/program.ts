@@ -1,6 +1,6 @@
 import { Command as Commander, CommanderError } from 'commander';
 import { Fault } from '../bus/protocol/errors.ts';
-import { once } from '../bus/protocol/fields.ts';
+import { once } from '../bus/protocol/once.ts';
 import { inert } from '../bus/views/text.ts';
 import { version } from '../package.json';
 import { openTeam, type Team } from '../roles/team.ts';

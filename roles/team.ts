@@ -1,4 +1,5 @@
 import { Bus } from '../bus/log/bus.ts';
+import { loadCache, saveCache } from '../bus/log/cache.ts';
 import { FileStore } from '../bus/log/file.ts';
 import type { Store } from '../bus/log/store.ts';
 import { policyOf } from '../workspace/policy.ts';
@@ -14,10 +15,12 @@ export interface Team {
   now(): number;
 }
 
-/** Throws a BadInput outside a git repository, or for a wrong config. Writes nothing but a snapshot. */
+/** Throws a BadInput outside a git repository, or for a wrong config. Writes nothing but caches. */
 export async function openTeam(where: string | Project, clock?: () => number): Promise<Team> {
   const project = typeof where === 'string' ? new Project(where) : where;
   const prepare = (): void => project.prepare();
+  const memo = project.path('.run', 'config');
+  project.configMemo = { load: () => loadCache(memo), save: (checked) => void saveCache(memo, checked) };
   const { url } = project.config.bus;
   requireWholeCopy(project, url ? 'nats' : 'file');
   const store: Store = url

@@ -1,18 +1,16 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { BadInput, codeOf, messageOf } from '../bus/protocol/errors.ts';
-import { closed, once, parseInput, text } from '../bus/protocol/fields.ts';
+import { closed, parseInput, text } from '../bus/protocol/fields.ts';
+import { once } from '../bus/protocol/once.ts';
 import { awayKeys } from './config/away.ts';
 import { busConfig } from './config/bus.ts';
 import { claudeKeys } from './config/claude.ts';
 import { duration } from './config/duration.ts';
 import { guardConfig } from './config/guards.ts';
 import { habitKeys } from './config/habits.ts';
+import { list } from './config/list.ts';
 import { githubConfig } from './forge/github/config.ts';
-
-function list(help: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
-  return z.array(text(), { error: 'must be a list of strings, in square brackets' }).default([]).describe(help);
-}
 
 function count(fallback: number, help: string): z.ZodDefault<z.ZodInt> {
   return z.int().positive().default(fallback).describe(help);
@@ -83,18 +81,30 @@ export const configSchema = once(() => {
 
 export type Config = z.output<ReturnType<typeof configSchema>>;
 
+/** Keeps the last config that passed the schema, since making the schema would be a quarter of a command's time. */
+export interface ConfigMemo {
+  load(): { json: string; config: Config } | undefined;
+  save(checked: { json: string; config: Config }): void;
+}
+
 /** A missing or empty file means every default. */
-export function readConfig(path: string): Config {
-  let written: unknown;
+function readWritten(path: string): unknown {
   try {
-    written = JSON.parse(readFileSync(path, 'utf8').trim() || '{}');
+    return JSON.parse(readFileSync(path, 'utf8').trim() || '{}');
   } catch (error) {
-    if (codeOf(error) !== 'ENOENT') {
-      throw new BadInput(
-        `${path} is not valid JSON in UTF-8: ${messageOf(error)}. Comments and trailing commas are not allowed.`,
-      );
-    }
-    written = {};
+    if (codeOf(error) === 'ENOENT') return {};
+    throw new BadInput(
+      `${path} is not valid JSON in UTF-8: ${messageOf(error)}. Comments and trailing commas are not allowed.`,
+    );
   }
-  return parseInput(configSchema(), written, path);
+}
+
+export function readConfig(path: string, memo?: ConfigMemo): Config {
+  const written = readWritten(path);
+  const json = JSON.stringify(written);
+  const known = memo?.load();
+  if (known?.json === json) return known.config;
+  const config = parseInput(configSchema(), written, path);
+  memo?.save({ json, config });
+  return config;
 }

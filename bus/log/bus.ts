@@ -5,7 +5,7 @@ import { evolve } from '../protocol/evolve.ts';
 import { FORMAT_VERSION, type Line, MAX_LINE_BYTES } from '../protocol/line.ts';
 import type { Policy, RawDraft } from '../protocol/message.ts';
 import { initialState, type State } from '../protocol/state.ts';
-import { loadSnapshot, saveSnapshot } from './snapshot.ts';
+import { loadCache, saveCache } from './cache.ts';
 import type { Store } from './store.ts';
 
 const SNAPSHOT_EVERY = 200;
@@ -20,6 +20,11 @@ interface BusOptions {
   /** Removes secrets from the JSON of a payload before it is stored. */
   redact?(json: string): string;
   snapshot?: { path: string; prepare(): void };
+}
+
+interface Snapshot {
+  bookmark: string;
+  state: State;
 }
 
 interface Follower {
@@ -47,7 +52,7 @@ export class Bus {
 
   static async open(store: Store, options: BusOptions): Promise<Bus> {
     const bus = new Bus(store, options);
-    const snapshot = options.snapshot && loadSnapshot(options.snapshot.path);
+    const snapshot = options.snapshot && loadCache<Snapshot>(options.snapshot.path);
     if (snapshot && (await store.resume(snapshot.bookmark))) bus.#state = snapshot.state;
     await bus.#pull();
     await bus.#save(SNAPSHOT_AT_OPEN);
@@ -86,7 +91,7 @@ export class Bus {
     const { snapshot } = this.#options;
     if (!snapshot || this.#unsaved < after) return;
     this.#unsaved = 0;
-    await saveSnapshot(snapshot.path, { bookmark: this.store.bookmark(), state: this.#state }, snapshot.prepare);
+    await saveCache<Snapshot>(snapshot.path, { bookmark: this.store.bookmark(), state: this.#state }, snapshot.prepare);
   }
 
   sync(): Promise<State> {

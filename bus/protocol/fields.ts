@@ -36,10 +36,4 @@ export function parseInput<Output>(schema: z.ZodType<Output>, value: unknown, wh
   throw new BadInput(`${what} is not valid:${faults.join('')}`);
 }
 
-export function once<Value>(make: () => Value): () => Value {
-  let made: { value: Value } | undefined;
-  return () => {
-    made ??= { value: make() };
-    return made.value;
-  };
-}
+export { once } from './once.ts';

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Seat } from './address.ts';
 import type { DutyKind } from './duties.ts';
-import { closed, once, parseInput } from './fields.ts';
+import { closed, parseInput } from './fields.ts';
 import type { Line } from './line.ts';
+import { once } from './once.ts';
 import type { State } from './state.ts';
 import type { Budgets } from './story.ts';
 

@@ -1,10 +1,25 @@
-// Loads a build's chunks through V8's code cache, which spares every command after the first their compilation.
+// Loads a build's chunks when they are first used, through V8's code cache, which spares them their compilation.
 const fs = require('node:fs');
-const { pathToFileURL } = require('node:url');
 const { Script } = require('node:vm');
 
-const modules = new Map();
+/** A process that lives this long loads all that it has imported, so that an upgrade cannot take that from under it. */
+const LONG_LIVED_MS = 1000;
+/** A cache holds only the functions that have been called. One run in this many adds those that it has called since. */
+const REFRESH_EVERY = 50;
+
+const loaded = new Map();
+const deferred = new Map();
 let cacheDir;
+
+/** An installation that belongs to another user, as a global one may, keeps its cache in the home folder. */
+function cacheRoot() {
+  try {
+    fs.accessSync(__dirname, fs.constants.W_OK);
+    return `${__dirname}/cache`;
+  } catch {
+    return `${process.env.XDG_CACHE_HOME || `${require('node:os').homedir()}/.cache`}/quintet`;
+  }
+}
 
 function readCache(name) {
   try {
@@ -14,16 +29,12 @@ function readCache(name) {
   }
 }
 
-/**
- * Runs at exit. A cache holds only the functions that have been called, so the first run of each command adds its own.
- */
 function writeCaches() {
-  const ranBefore = `${cacheDir}/${/^[a-z-]{1,20}$/.exec(process.argv[2]) ?? 'other'}.ran`;
-  if (fs.existsSync(ranBefore) && [...modules.values()].every(({ cachedBytes }) => cachedBytes > 0)) return;
+  const isWhole = [...loaded.values()].every(({ cachedBytes }) => cachedBytes > 0);
+  if (isWhole && Math.random() * REFRESH_EVERY >= 1) return;
   try {
     fs.mkdirSync(cacheDir, { recursive: true });
-    fs.writeFileSync(ranBefore, '');
-    for (const [name, { script, cachedBytes }] of modules) {
+    for (const [name, { script, cachedBytes }] of loaded) {
       const cache = script.createCachedData();
       if (cache.length <= cachedBytes) continue;
       const draft = `${cacheDir}/${name}.${process.pid}.tmp`;
@@ -31,31 +42,45 @@ function writeCaches() {
       fs.renameSync(draft, `${cacheDir}/${name}.bin`);
     }
   } catch {
-    // A read-only installation runs without a cache.
+    // Without it the next start is slower, and nothing else changes.
   }
 }
 
-function load(specifier) {
-  if (!specifier.startsWith('./')) return require(specifier);
-  const name = specifier.slice(2);
-  if (modules.has(name)) return modules.get(name).exports;
+function load(name) {
+  if (loaded.has(name)) return loaded.get(name).exports;
   const filename = `${__dirname}/${name}`;
   const source = fs.readFileSync(filename, 'utf8');
   const cachedData = readCache(name);
-  const script = new Script(`(function (module, require, __filename, __dirname, __fileUrl) {${source}\n})`, {
-    filename,
-    cachedData,
-  });
+  const script = new Script(source, { filename, cachedData });
   const chunk = { exports: {}, script, cachedBytes: script.cachedDataRejected === false ? cachedData.length : 0 };
-  modules.set(name, chunk);
-  const fileUrl = source.includes('__fileUrl') ? pathToFileURL(filename).href : undefined;
-  script.runInThisContext()(chunk, load, filename, __dirname, fileUrl);
+  loaded.set(name, chunk);
+  script.runInThisContext()(chunk, requireFromChunk, filename, __dirname);
   return chunk.exports;
 }
 
-module.exports = (buildId, entry) => {
+/** Stands for a chunk's exports. The first name that is read loads the chunk, and from then on nothing is in between. */
+function defer(name) {
+  const exports = {};
+  const get = (_, key) => {
+    Object.defineProperties(exports, Object.getOwnPropertyDescriptors(load(name)));
+    return Object.setPrototypeOf(exports, Object.prototype)[key];
+  };
+  deferred.set(name, exports);
+  return Object.setPrototypeOf(exports, new Proxy({}, { get }));
+}
+
+function requireFromChunk(specifier) {
+  if (!specifier.startsWith('./')) return require(specifier);
+  const name = specifier.slice(2);
+  // Only an `import` statement names a shared chunk, and only to read its exports one by one.
+  return /^chunk-\w+\.cjs$/.test(name) ? (deferred.get(name) ?? defer(name)) : load(name);
+}
+
+module.exports = (buildId, entry, job) => {
   globalThis.BUILD_ID = buildId;
-  cacheDir = `${__dirname}/cache/${buildId}/${process.version}-${process.arch}`;
+  // Reading a cache costs time for every function in it, so each command has its own.
+  cacheDir = `${cacheRoot()}/${buildId}/${process.version}-${process.arch}/${job}`;
   process.on('exit', writeCaches);
-  return load(`./${entry}`);
+  setTimeout(() => deferred.forEach((_, name) => void load(name)), LONG_LIVED_MS).unref();
+  return load(entry);
 };

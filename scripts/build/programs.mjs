@@ -20,10 +20,16 @@ async function toScript(chunk, wrapsCommonJs) {
     target: 'node20',
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__fileUrl' },
+    minifyWhitespace: true,
+    minifySyntax: true,
     logLevel: 'error',
   });
   // A lazily imported CommonJS library gets only a default export from esbuild; its names must be reachable too.
-  return wrapsCommonJs ? `${code}module.exports = module.exports.default;\n` : code;
+  const after = wrapsCommonJs ? 'module.exports = module.exports.default;' : '';
+  const before = code.includes('__fileUrl')
+    ? "var __fileUrl = require('node:url').pathToFileURL(__filename).href;"
+    : '';
+  return `(function (module, require, __filename, __dirname) {${before}${code}${after}})\n`;
 }
 
 /**
@@ -64,7 +70,8 @@ export async function bundlePrograms(root, entries) {
   const id = hash.digest('hex').slice(0, 12);
   const starters = Object.entries(entries).map(([name, source]) => {
     const [chunk] = chunks.find(([file]) => sourceOf(file) === source);
-    return [`${name}.cjs`, `${loader}\nmodule.exports = module.exports('${id}', '${chunk}');\n`];
+    const job = name === 'cli' ? "/^[a-z-]{1,20}$/.exec(process.argv[2]) ?? 'other'" : `'${name}'`;
+    return [`${name}.cjs`, `${loader}\nmodule.exports = module.exports('${id}', '${chunk}', ${job});\n`];
   });
   return { id, files: Object.fromEntries([...chunks, ...starters]), inputs: Object.keys(metafile.inputs) };
 }

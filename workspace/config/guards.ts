@@ -1,12 +1,9 @@
 import * as z from 'zod';
-import { closed, text } from '../../bus/protocol/fields.ts';
+import { closed } from '../../bus/protocol/fields.ts';
+import { list } from './list.ts';
 
 function group(on: boolean, help: string): z.ZodDefault<z.ZodBoolean> {
   return z.boolean().default(on).describe(help);
-}
-
-function exceptions(help: string): z.ZodDefault<z.ZodArray<z.ZodString>> {
-  return z.array(text(), { error: 'must be a list of strings, in square brackets' }).default([]).describe(help);
 }
 
 /** The `guards` section of the config: a switch for each group, and the person's exceptions. */
@@ -20,9 +17,9 @@ export function guardConfig() {
     conventionalCommits: group(false, 'Deny a commit message that does not start like `fix(scope): …`.'),
     noCoAuthor: group(false, 'Deny a commit message with a `Co-authored-by` trailer.'),
     allow: closed({
-      commands: exceptions('Commands that no guard judges, each given by its first words, such as `pkill -f vite`.'),
-      read: exceptions('Files that roles may read although they hold secrets, as globs.'),
-      write: exceptions('Files and folders that roles may change or delete outside their lane, as globs.'),
+      commands: list('Commands that no guard judges, each given by its first words, such as `pkill -f vite`.'),
+      read: list('Files that roles may read although they hold secrets, as globs.'),
+      write: list('Files and folders that roles may change or delete outside their lane, as globs.'),
     }).prefault({}),
   }).prefault({});
 }

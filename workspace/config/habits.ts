@@ -1,6 +1,7 @@
 import * as z from 'zod';
-import { closed, text } from '../../bus/protocol/fields.ts';
+import { closed } from '../../bus/protocol/fields.ts';
 import { duration } from './duration.ts';
+import { list } from './list.ts';
 
 /** The keys that fit the process to a team's own habits. */
 export const habitKeys = () => ({
@@ -27,10 +28,7 @@ export const habitKeys = () => ({
       .describe('What it reviews.'),
     timeout: duration('10m').describe('How long a review waits for it.'),
   }).prefault({}),
-  afterMerge: z
-    .array(text(), { error: 'must be a list of strings, in square brackets' })
-    .default([])
-    .describe('Shell commands to run on the base branch after each merge. A failure files a bug story.'),
+  afterMerge: list('Shell commands to run on the base branch after each merge. A failure files a bug story.'),
   loop: closed({
     maxIterations: z.int().positive().default(50).describe('The most turns that one `quintet loop` starts.'),
   }).prefault({}),

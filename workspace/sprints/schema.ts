@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { parseDuration } from '../../bus/protocol/duration.ts';
-import { closed, once, text } from '../../bus/protocol/fields.ts';
+import { closed, text } from '../../bus/protocol/fields.ts';
 import { storyFields } from '../../bus/protocol/messages/stories.ts';
+import { once } from '../../bus/protocol/once.ts';
 import { asFlag, asList, asNumber } from '../files/data.ts';
 import { MAX_FILE_BYTES } from '../files/read.ts';
 

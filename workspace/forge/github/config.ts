@@ -1,11 +1,9 @@
 import * as z from 'zod';
-import { closed, text } from '../../../bus/protocol/fields.ts';
+import { closed } from '../../../bus/protocol/fields.ts';
+import { list } from '../../config/list.ts';
 
 export const MERGE_METHODS = ['squash', 'merge', 'rebase'] as const;
 export type MergeMethod = (typeof MERGE_METHODS)[number];
-
-const names = (help: string) =>
-  z.array(text(), { error: 'must be a list of strings, in square brackets' }).default([]).describe(help);
 
 /** The `github` section of the config. */
 export const githubConfig = () =>
@@ -16,9 +14,9 @@ export const githubConfig = () =>
       .optional()
       .describe('The repository, as `owner/name`. By default, the one that `origin` points to.'),
     draft: z.boolean().default(false).describe('Open pull requests as drafts.'),
-    labels: names('Labels for each new pull request.'),
-    reviewers: names('Logins, or teams as `org/team`, asked to review each new pull request.'),
-    bots: names('Bots whose comments reach the developer, such as `linter[bot]`.'),
+    labels: list('Labels for each new pull request.'),
+    reviewers: list('Logins, or teams as `org/team`, asked to review each new pull request.'),
+    bots: list('Bots whose comments reach the developer, such as `linter[bot]`.'),
     mergeMethod: z
       .enum(MERGE_METHODS)
       .default('squash')

@@ -1,20 +1,15 @@
+// Files that only save time, such as the snapshot. Deleting or damaging one changes nothing.
 import { readFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
-import type { State } from '../protocol/state.ts';
 
 declare const BUILD_ID: string;
-
-interface Snapshot {
-  bookmark: string;
-  state: State;
-}
 
 function header(body: Buffer | string): string {
   return `${BUILD_ID} ${crc32(body)}`;
 }
 
-/** Undefined unless the file is whole and was written by this build. It is only a cache. */
-export function loadSnapshot(path: string): Snapshot | undefined {
+/** Undefined unless the file is whole and was written by this build. */
+export function loadCache<Value>(path: string): Value | undefined {
   try {
     const bytes = readFileSync(path);
     const split = bytes.indexOf('\n');
@@ -25,12 +20,13 @@ export function loadSnapshot(path: string): Snapshot | undefined {
   }
 }
 
-export async function saveSnapshot(path: string, snapshot: Snapshot, prepare: () => void): Promise<void> {
-  const body = JSON.stringify(snapshot);
+/** `prepare` makes the file's folder. Never throws. */
+export async function saveCache<Value>(path: string, value: Value, prepare?: () => void): Promise<void> {
+  const body = JSON.stringify(value);
   try {
-    prepare();
+    prepare?.();
     const { sync } = await import('write-file-atomic');
-    sync(path, `${header(body)}\n${body}`, { fsync: false });
+    sync(path, `${header(body)}\n${body}`, { fsync: false, mode: 0o600 });
   } catch {
     // Without it the next start is slower, and nothing else changes.
   }
