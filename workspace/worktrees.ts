@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Fault } from '../bus/protocol/errors.ts';
 import type { FinishedStory, Story, StorySummary } from '../bus/protocol/story.ts';
 import { baseCommit } from './base.ts';
@@ -66,6 +66,18 @@ export async function storyWorktree(
   return path;
 }
 
+async function resetTo(path: string, commit: string): Promise<void> {
+  const earlier = memo(path, 'purpose').read();
+  const sameCommit = earlier.startsWith(commit);
+  // Unlike a checkout, this does not fail with a post-checkout hook.
+  await git(path, 'update-ref', '--no-deref', 'HEAD', commit);
+  await git(path, 'reset', '--quiet', '--hard');
+  await git(path, 'clean', '--quiet', sameCommit ? '-ffd' : '-ffdx');
+  if (!sameCommit || memo(path, 'made').read() !== '') memo(path, 'setup').clear();
+  // One that was only reserved gets what that hook makes, as a new one does.
+  if (earlier === '') await tryGit(path, ['checkout', '--quiet', '--detach', commit]);
+}
+
 /**
  * A detached worktree that holds exactly `commit`. It is left alone while it is wanted for the same `purpose`,
  * and keeps its ignored files, such as installed packages, only while the commit stays the same.
@@ -78,18 +90,21 @@ export async function cleanWorktree(
   purpose: string,
 ): Promise<string> {
   const path = project.worktreePath(`${story.name}.${side}`);
-  if (!(await isWorktree(project, path))) {
-    await add(project, path, '--detach', commit);
-  } else if (memo(path, 'purpose').read() !== `${commit} ${purpose}`) {
-    const sameCommit = memo(path, 'purpose').read().startsWith(commit);
-    // Unlike a checkout, this does not fail with a post-checkout hook.
-    await git(path, 'update-ref', '--no-deref', 'HEAD', commit);
-    await git(path, 'reset', '--quiet', '--hard');
-    await git(path, 'clean', '--quiet', sameCommit ? '-ffd' : '-ffdx');
-    if (!sameCommit || memo(path, 'made').read() !== '') memo(path, 'setup').clear();
-  }
-  memo(path, 'purpose').write(`${commit} ${purpose}`);
+  await alone(project, basename(path), async () => {
+    if (!(await isWorktree(project, path))) {
+      await add(project, path, '--detach', commit);
+    } else if (memo(path, 'purpose').read() !== `${commit} ${purpose}`) {
+      await resetTo(path, commit);
+    }
+    memo(path, 'purpose').write(`${commit} ${purpose}`);
+  });
   return path;
+}
+
+/** Makes the worktree for review and test before there is anything to review, unless it is there. */
+export function reserveWorktree(project: Project, story: Named, commit: string): Promise<void> {
+  const path = project.worktreePath(`${story.name}.verify`);
+  return alone(project, basename(path), () => add(project, path, '--detach', commit));
 }
 
 export async function removeScratch(project: Project, story: Named): Promise<void> {
