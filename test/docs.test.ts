@@ -1,61 +1,65 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { configSchema } from '../workspace/config.ts';
+import { GUIDES } from './manual/guides.ts';
+import { PAGES, Page } from './manual/page.ts';
+import { reference } from './manual/reference.ts';
 import { isCommand } from './support/commands.ts';
 import { needs } from './support/needs.ts';
-import { playedRepo } from './support/players.ts';
 import { packageRoot } from './support/repo.ts';
 
-const PAGES = [
-  'README.md',
-  ...readdirSync(join(packageRoot, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
-];
-const textOf = (page) => readFileSync(join(packageRoot, page), 'utf8');
-const found = (page, pattern) => [...textOf(page).matchAll(pattern)].map(([, part]) => part);
-const blocks = (page, language) => found(page, new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, 'gm'));
-const commandsIn = (page) => blocks(page, 'sh').flatMap((block) => block.match(/^quintet .*/gm) ?? []);
+const WALKS = { ...GUIDES, 'docs/commands.md': [reference, 'nats-server'] };
+/** The first two hold shell commands. Any other name for a shell would hide a block from this test. */
+const LANGUAGES = ['sh', 'console', 'text', 'json', 'yaml', 'markdown', 'js', 'ts', 'mermaid'];
 
-const STORY = '# Export as CSV\n\n## Acceptance criteria\n\n- It prints a header\n';
+for (const path of PAGES.filter((path) => path in WALKS || new Page(path).commands.length > 0)) {
+  const [walk, ...programs] = WALKS[path] ?? [];
+  needs('sh', ...programs)(`the commands in ${path} do what it says`, async () => {
+    const page = new Page(path);
+    await walk?.(page);
+    expect(page.untried, 'Run these in test/manual/, or say there which test does').toEqual([]);
+  });
+}
 
-needs('sh')('the commands on each page run, in order, in a new repository', async () => {
-  const walks = {
-    'README.md': ['merged'],
-    'docs/bus.md': ['plan-review'],
-    'docs/stories.md': ['pr-open'],
-    'docs/sprints.md': ['planning', 'waiting'],
-  };
-  for (const [page, stages] of Object.entries(walks)) {
-    const { repo } = await playedRepo();
-    const [manifest] = blocks('docs/sprints.md', 'yaml');
-    repo.write({
-      'ideas/csv.md': STORY,
-      'implementations/stories/csv.md': STORY,
-      'implementations/sprints/exports/manifest.yaml': manifest,
-    });
-    // `up` needs terminals, and is run in test/claude/.
-    const script = commandsIn(page).filter((line) => !line.startsWith('quintet up'));
-    await execa('sh', ['-ec', script.join('\n')], { cwd: repo.root, env: repo.env, extendEnv: false, stdin: 'ignore' });
-    expect(
-      (await repo.status()).stories.map(({ stage }) => stage),
-      page,
-    ).toEqual(stages);
-  }
-});
+const anchorOf = (heading) =>
+  heading.children
+    .map(({ value }) => value)
+    .join('')
+    .toLowerCase()
+    .replace(/[^\w -]/g, '')
+    .replaceAll(' ', '-');
 
-test.each(PAGES)('%s names only commands, flags, files and config that exist', (page) => {
-  const commands = [...commandsIn(page), ...found(page, /`(quintet [a-z][^`\n]*)`/g)];
+function leadsSomewhere(from, url) {
+  const [file, anchor] = url.split('#');
+  const path = file ? join(dirname(from), file) : from;
+  return (
+    existsSync(join(packageRoot, path)) && (!anchor || new Page(path).all('heading').map(anchorOf).includes(anchor))
+  );
+}
+
+test.each(PAGES)('%s names only commands, flags, files, headings and config that exist', (path) => {
+  const page = new Page(path);
+  const unnamed = page.all('code').filter(({ lang }) => !LANGUAGES.includes(lang));
+  expect(
+    unnamed.map(({ value }) => value),
+    `Mark each block as one of ${LANGUAGES}`,
+  ).toEqual([]);
+
+  const commands = [...page.commands, ...page.all('inlineCode').map(({ value }) => value)];
   const words = (command) =>
     command
       .replace(/"[^"]*"|'[^']*'| #.*|[[\]]/g, '')
-      .split(/ +/)
+      .split(/\s+/)
       .slice(1);
-  expect(commands.filter((command) => !isCommand(words(command)))).toEqual([]);
-  const links = found(page, /\]\((?!https?:|#)([^)#]+)/g);
-  expect(links.filter((link) => !existsSync(join(packageRoot, dirname(page), link)))).toEqual([]);
+  expect(commands.filter((command) => /^quintet\s[a-z]/.test(command) && !isCommand(words(command)))).toEqual([]);
+
+  const links = [...page.all('link'), ...page.all('image')].map(({ url }) => url);
+  expect(links.filter((url) => !/^https?:/.test(url) && !leadsSomewhere(path, url))).toEqual([]);
+
   const keys = Object.keys(configSchema().shape);
-  const configs = blocks(page, 'json')
+  const configs = page
+    .blocks('json')
     .map((block) => JSON.parse(block))
     .filter((value) => keys.includes(Object.keys(value)[0]));
   for (const config of configs) expect(configSchema().safeParse(config).error?.message).toBeUndefined();
