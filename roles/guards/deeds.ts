@@ -13,6 +13,9 @@ export const UNKNOWN = '\0';
 /** Stands for process ids that were looked up by name. */
 export const PIDS_BY_NAME = `${UNKNOWN}pids${UNKNOWN}`;
 
+/** Stands for the ids of all of a machine's containers, images or volumes. */
+export const EVERY_CONTAINER = `${UNKNOWN}containers${UNKNOWN}`;
+
 /** Set among a Run's variables once `env -i` has dropped the inherited ones. */
 export const CLEARED = 'env -i';
 
@@ -67,6 +70,8 @@ export interface Guard {
   instead: string;
   call?(call: ToolCall, scene: Scene): Finding;
   run?(run: Run, scene: Scene): Finding;
+  /** For what depends on the order of a call's programs. */
+  runs?(runs: readonly Run[], scene: Scene): Promise<Finding>;
   touch?(touch: Touch, scene: Scene): Finding | Promise<Finding>;
 }
 

@@ -49,6 +49,7 @@ async function objection(
 ): Promise<string | false | undefined> {
   let reason = guard.call?.(call, scene);
   for (const run of deeds.runs) reason ||= guard.run?.(run, scene);
+  if (guard.runs) reason ||= await guard.runs(deeds.runs, scene);
   for (const touch of guard.touch ? deeds.touches : []) reason ||= await guard.touch?.(touch, scene);
   return reason;
 }

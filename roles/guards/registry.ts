@@ -1,15 +1,19 @@
 import type { Guard } from './deeds.ts';
 import { COMMIT_GUARDS } from './groups/commits.ts';
+import { DATABASE_GUARD } from './groups/databases.ts';
 import { DESTRUCTIVE_GUARDS } from './groups/destructive.ts';
 import { LANE_GUARDS } from './groups/lanes.ts';
 import { PERSON_GUARDS } from './groups/person.ts';
 import { PUBLISHING_GUARDS } from './groups/publishing.ts';
 import { REPOSITORY_GUARD } from './groups/repository.ts';
 import { SECRET_GUARDS } from './groups/secrets.ts';
+import { STASH_GUARD } from './groups/stash.ts';
 
 /** Everything that Quintet can deny. Where several guards object, the first speaks. */
 export const GUARDS: readonly Guard[] = [
   ...DESTRUCTIVE_GUARDS,
+  STASH_GUARD,
+  DATABASE_GUARD,
   ...PUBLISHING_GUARDS,
   ...SECRET_GUARDS,
   ...COMMIT_GUARDS,

@@ -34,5 +34,5 @@ test('every labelled call is allowed, or denied by the group that it names', asy
   }
   expect(wrong).toEqual([]);
   const silent = GUARDS.map(({ group, id }) => `${group}/${id}`).filter((guard) => !spoke.has(guard));
-  expect(silent).toEqual(['conventionalCommits/message', 'noCoAuthor/trailer', 'lanes/scope']);
+  expect(silent).toEqual(['destructive/stash', 'conventionalCommits/message', 'noCoAuthor/trailer', 'lanes/scope']);
 });

@@ -70,6 +70,24 @@ test('`git add -A` in a worktree leaves Claude Code’s private settings out', a
   expect(repo.at(worktree).git('ls-files', '.claude')).toBe('.claude/settings.json');
 });
 
+test('the stash is shared, and a role takes only its own entries from it', async () => {
+  const { repo, worktree, verdict } = await guardedTeam();
+  repo.write({ 'README.md': 'The person’s draft\n' });
+  repo.git('stash');
+  const roundTrip = 'git stash && npm test; git stash pop';
+  for (const command of ['git stash pop', 'git stash apply stash@{0}', roundTrip])
+    expect(await verdict(command), command).toBe('destructive/stash');
+  writeFiles(worktree, { 'src/new.ts': '' });
+  expect([await verdict(roundTrip), await verdict('git stash -u; git stash pop')]).toEqual([
+    'destructive/stash',
+    'allow',
+  ]);
+  writeFiles(worktree, { 'src/a.ts': 'changed\n' });
+  expect([await verdict(roundTrip), await verdict('git stash pop')]).toEqual(['allow', 'destructive/stash']);
+  repo.at(worktree).git('stash');
+  expect([await verdict('git stash pop'), await verdict('git stash pop 1')]).toEqual(['allow', 'destructive/stash']);
+});
+
 test('a guard that throws denies, and that is recorded', async () => {
   const { repo, team, worktree } = await guardedTeam();
   const input = {

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { type Guard, names, PIDS_BY_NAME, type Run, type Touch, UNKNOWN } from '../deeds.ts';
+import { EVERY_CONTAINER, type Guard, PIDS_BY_NAME, type Run, type Touch, UNKNOWN } from '../deeds.ts';
 import { absolute, checkoutOf, realPath, within } from '../paths.ts';
 import { type GitCall, gitCall } from '../programs/git.ts';
 import { placeOf, type Scene } from '../scene.ts';
@@ -69,26 +69,6 @@ export function inScratchRepository({ trees }: GitCall, scene: Scene): boolean {
   return trees.every((tree) => placeOf(realPath(tree), scene) === 'temp');
 }
 
-const CLIENTS =
-  names(`psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd sqlplus clickhouse clickhouse-client
-  cockroach cqlsh usql snowsql`);
-/** Tools that are a client only under one of these subcommands. */
-const PLATFORMS = names('bq turso wrangler prisma supabase');
-const QUERIES = names('execute query shell');
-const NOT_CODE = /'[^']*'|"[^"]*"|--\s[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/g;
-const DROPS = /\bdrop\s+(?!not\b|default\b)\w|\btruncate\s+(?!on\b|,)[^\s(]/i;
-
-function dropsData({ name, args, stdin = '' }: Run): boolean {
-  const texts = [...args.map((arg) => arg.replace(/^(--\w+=|-[ceQ])/, '')), stdin];
-  const says = (words: RegExp): boolean => texts.some((text) => words.test(text.replace(NOT_CODE, ' _ ')));
-  const isClient = CLIENTS.has(name) || (PLATFORMS.has(name) && args.some((arg) => QUERIES.has(arg)));
-  if (isClient) return !args.includes(':memory:') && says(DROPS);
-  if (name === 'mongo' || name === 'mongosh') return says(/\.drop(Database)?\(/);
-  if (name === 'redis-cli' || name === 'valkey-cli')
-    return /^flush(all|db)\b/im.test(options(args, '-h -p -n -a -u --user --pass').operands[0] ?? stdin);
-  return name === 'dropdb' || (name === 'mysqladmin' && args.includes('drop'));
-}
-
 function killsByName({ name, args, remote }: Run): boolean {
   if (remote) return false;
   if (name === 'pkill') return !options(args).has('-0 -P --parent -F --pidfile --help');
@@ -101,6 +81,15 @@ function killsByName({ name, args, remote }: Run): boolean {
       startsWith(args, 'kill-server') || (args[0] === 'kill-session' && args.some((arg) => arg.includes('quintet')))
     );
   return name === 'killall' || name === 'killall5';
+}
+
+function sweepsContainers({ name, args }: Run): boolean {
+  if (name !== 'docker' && name !== 'podman') return false;
+  const { operands, has } = options(args, '--filter --context -H');
+  if (has('--help')) return false;
+  if (operands[1] === 'prune') return !has('--filter');
+  const ends = operands.slice(0, 2).some((word) => ['rm', 'rmi', 'kill', 'stop'].includes(word));
+  return startsWith(operands, 'system reset') || (ends && operands.some((word) => word.includes(EVERY_CONTAINER)));
 }
 
 export const DESTRUCTIVE_GUARDS: Guard[] = [
@@ -125,17 +114,18 @@ export const DESTRUCTIVE_GUARDS: Guard[] = [
     },
   },
   {
-    id: 'database',
-    group: 'destructive',
-    denies: 'DROP, TRUNCATE and FLUSHALL through a database client, also in a container',
-    instead: 'Write a migration, or ask a question if the data must go.',
-    run: (run) => dropsData(run) && `This drops data through ${run.name}.`,
-  },
-  {
     id: 'kill',
     group: 'destructive',
     denies: 'killing processes by name: `pkill`, `killall`, `kill $(pgrep …)`',
     instead: 'Kill a process that you started by its id, or by the port that it listens on.',
     run: (run) => killsByName(run) && 'Killing by name also ends the person’s processes, and other roles’.',
+  },
+  {
+    id: 'containers',
+    group: 'destructive',
+    denies:
+      'pruning, stopping or removing all containers, images or volumes: `docker system prune`, `docker rm $(docker ps -aq)`',
+    instead: 'Name the ones that you made, or pick them with `--filter`.',
+    run: (run) => sweepsContainers(run) && 'This takes the person’s containers, images or volumes too.',
   },
 ];

@@ -1,7 +1,6 @@
 import { isSlashCommand } from '../../slash-commands.ts';
 import { CLEARED, field, type Guard, names, type Run, type ToolCall, type Touch } from '../deeds.ts';
 import { below, within } from '../paths.ts';
-import { packageCall } from '../programs/packages.ts';
 import type { Scene } from '../scene.ts';
 import { byProgram, options, startsWith } from '../shell/options.ts';
 
@@ -28,17 +27,8 @@ export const ROLE_COMMANDS = [
   'completion',
 ];
 
-/** `pnpm quintet …` and `yarn quintet …` run the project's own copy. */
-function quintetArguments(run: Run): string[] | undefined {
-  if (run.name === 'quintet') return run.args;
-  const viaManager =
-    ['pnpm', 'yarn', 'bun'].includes(run.name) && startsWith(packageCall(run).operands, 'quintet,run quintet');
-  return viaManager ? run.args.slice(run.args.indexOf('quintet') + 1) : undefined;
-}
-
-function actsAsAnother(run: Run, { agent, role }: Scene): string | false {
-  const args = quintetArguments(run);
-  if (!args) return false;
+function actsAsAnother({ name, args }: Run, { agent, role }: Scene): string | false {
+  if (name !== 'quintet') return false;
   const given = options(args, '--as --to --story --payload');
   const other = given.values('--as').find((who) => who !== agent && who !== role && !who.includes('\0'));
   const looks = startsWith(given.operands, 'inbox,monitor');
@@ -89,7 +79,7 @@ function forgedCommand(call: ToolCall): string | undefined {
 function readsRunFile({ how, path }: Touch, { root }: Scene): boolean {
   if (how !== 'read' || !within(root, path)) return false;
   const inner = below(root, path).toLowerCase();
-  return /^implementations\/\.run($|\/(?!logs($|\/)))/.test(inner) && !/\.(log|md)$/.test(inner);
+  return /^implementations\/\.run($|\/(?!(logs|slack)($|\/)))/.test(inner) && !/\.(log|md)$/.test(inner);
 }
 
 const ASK = 'Tell the person what you need, with a question or a note.';
@@ -133,7 +123,8 @@ export const PERSON_GUARDS: Guard[] = [
   {
     id: 'run-files',
     group: 'lanes',
-    denies: 'reading `implementations/.run/`, which holds the board’s key. The logs there are fine',
+    denies:
+      'reading `implementations/.run/`, which holds the board’s key. The logs and Slack’s attachments there are fine',
     instead: 'Use `quintet status` or `quintet log`. Check logs are in implementations/.run/logs.',
     touch: (touch, scene) => readsRunFile(touch, scene) && `${touch.path} is private to the team’s processes.`,
   },

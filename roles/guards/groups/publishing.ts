@@ -49,7 +49,7 @@ function toolWritesToForge({ tool }: ToolCall): boolean {
 /** The subcommands that publish. An empty entry means the program itself. */
 const PUBLISHERS = byProgram({
   'npm pnpm yarn bun':
-    'publish,pub,unpublish,deprecate,dist-tag add,dist-tag rm,owner add,owner rm,npm publish,run publish,changeset publish,lerna publish',
+    'publish,pub,unpublish,deprecate,dist-tag add,dist-tag rm,owner add,owner rm,npm publish,run publish',
   'lerna changeset jsr deno vsce ovsx poetry uv flit hatch pdm rye maturin': 'publish',
   cargo: 'publish,yank',
   twine: 'upload',
@@ -63,9 +63,13 @@ const PUBLISHERS = byProgram({
   'semantic-release release-it np gh-pages': '',
 });
 
+function isTrial(args: readonly string[]): boolean {
+  return ['--dry-run', '--help', '--version', '--snapshot'].some((flag) => args.includes(flag));
+}
+
 function publishes(run: Run): boolean {
   const { name, args } = run;
-  if (['--dry-run', '--help', '--version', '--snapshot'].some((flag) => args.includes(flag))) return false;
+  if (isTrial(args)) return false;
   if (['mvn', 'mvnw', 'gradle', 'gradlew', 'sbt'].includes(name))
     return args.some((arg) => /^(deploy|perform|publish(?!.*Local)\w*)$/.test(arg.slice(arg.lastIndexOf(':') + 1)));
   if (name === 'python') return args[0] === 'setup.py' && args.includes('upload');
@@ -73,6 +77,22 @@ function publishes(run: Run): boolean {
   if (verbs === undefined) return false;
   if (name === 'docker' && args.includes('--push')) return true;
   return verbs === '' || startsWith(packageCall(run).operands, verbs);
+}
+
+const DEPLOYERS = byProgram({
+  'npm pnpm': 'run deploy',
+  'yarn bun': 'deploy,run deploy',
+  'wrangler netlify firebase fly flyctl serverless sls sam vercel kamal': 'deploy',
+  cdk: 'deploy,destroy',
+  'terraform tofu terragrunt': 'apply,destroy',
+  pulumi: 'up,destroy',
+});
+
+function deploys({ name, args }: Run): boolean {
+  const verbs = DEPLOYERS.get(name);
+  if (!verbs || isTrial(args)) return false;
+  const { operands, has } = options(args);
+  return startsWith(operands, verbs) || (name === 'vercel' && operands.length === 0 && !has('-v -h'));
 }
 
 export const PUBLISHING_GUARDS: Guard[] = [
@@ -99,5 +119,12 @@ export const PUBLISHING_GUARDS: Guard[] = [
       'publishing a package or an image: `npm publish`, `cargo publish`, `twine upload`, `docker push` and their like',
     instead: 'Try it with `--dry-run` or pack it locally. Releasing is the person’s.',
     run: (run) => publishes(run) && `This \`${run.name}\` call publishes.`,
+  },
+  {
+    id: 'deploy',
+    group: 'publishing',
+    denies: 'deploying: `wrangler deploy`, `vercel`, `terraform apply`, `npm run deploy` and their like',
+    instead: 'Run it locally, or try it with `--dry-run` or a plan. Deploying is the person’s.',
+    run: (run) => deploys(run) && `This \`${run.name}\` call changes what is deployed.`,
   },
 ];

@@ -1,13 +1,14 @@
 import { basename, dirname } from 'node:path';
 import { locate } from '../../../workspace/locate.ts';
-import { names, PIDS_BY_NAME, type Run, UNKNOWN } from '../deeds.ts';
+import { EVERY_CONTAINER, names, PIDS_BY_NAME, type Run, UNKNOWN } from '../deeds.ts';
 import { absolute, ask, checkoutOf } from '../paths.ts';
 import { foundBy } from '../programs/find.ts';
 import { gitCall } from '../programs/git.ts';
-import { options } from './options.ts';
+import { options, startsWith } from './options.ts';
 import { folderFrom } from './state.ts';
 
 const FILTERS = names('cat tee sort uniq head tail grep egrep rg tr awk cut sed tac xargs');
+const LISTS = 'ps,images,container ls,image ls,volume ls';
 const SOME_FILE = `./${UNKNOWN}`;
 
 function printf([format = '', ...values]: string[]): string {
@@ -63,6 +64,9 @@ export function outputOf(run: Run): string {
     case 'ps':
     case 'get-process':
       return given.has('-p --pid --ppid -Id') ? UNKNOWN : PIDS_BY_NAME;
+    case 'docker':
+    case 'podman':
+      return startsWith(args, LISTS) && !given.has('-f --filter -l --latest') ? EVERY_CONTAINER : UNKNOWN;
     case 'find':
     case 'fd':
       return foundBy(run).join('\n');

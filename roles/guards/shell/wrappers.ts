@@ -119,7 +119,15 @@ const powershell: Unwrap = ({ args }) => {
 
 const inline: Unwrap = (run) => inlineCommands(run).flatMap((text) => script(text));
 
-const packageManager = after('exec,x,dlx', npx, '--filter -F -w --workspace', '-C --dir --cwd --prefix');
+const [MANAGER_VALUED, MANAGER_FOLDER] = ['--filter -F -w --workspace', '-C --dir --cwd --prefix'];
+const packageManager = after('exec,x,dlx', npx, MANAGER_VALUED, MANAGER_FOLDER);
+
+/** `pnpm prisma …` starts the project's own copy of a program, unless the manager has a subcommand of that name. */
+const projectProgram: Unwrap = ({ args }) => {
+  const given = options(args, `${MANAGER_VALUED} ${MANAGER_FOLDER}`, true);
+  if (startsWith(given.operands, 'exec,x,dlx,install,rm,unlink,patch,env,view,diff')) return [];
+  return [{ words: given.operands.slice(given.operands[0] === 'run' ? 1 : 0), cwd: given.values(MANAGER_FOLDER)[0] }];
+};
 
 export const WRAPPERS = byProgram<Unwrap>({
   [SHELLS]: shell,
@@ -134,7 +142,8 @@ export const WRAPPERS = byProgram<Unwrap>({
   env,
   'xargs parallel': xargs,
   'npx pnpx bunx uvx': npx,
-  'npm pnpm bun yarn': packageManager,
+  npm: packageManager,
+  'pnpm bun yarn': (run) => [...packageManager(run), ...projectProgram(run)],
   'uv poetry pipenv pdm pipx hatch conda bundle': after('run,exec', npx, '', '--directory -C'),
   'python py ruby': (run) => (run.args[0] === '-m' ? [{ words: run.args.slice(1) }] : inline(run)),
   node: (run) => [
