@@ -1,20 +1,27 @@
 import { BadInput, Refusal } from '../../bus/protocol/errors.ts';
 import type { SlackPlace, SlackPost } from '../../bus/protocol/slack.ts';
+import type { State } from '../../bus/protocol/state.ts';
 import { act } from '../../roles/act.ts';
 import { answerAsPerson } from '../../roles/answering.ts';
 import type { Team } from '../../roles/team.ts';
 import type { Link } from './bridge.ts';
-import { whisper } from './outbound.ts';
+import { howToReply } from './cards.ts';
+import { turnDown, whisper } from './outbound.ts';
 import { standingOf } from './standing.ts';
 
-const SETTLED = 'That no longer waits for an answer, so nothing was done.';
+const SETTLED = 'That no longer waits for an answer.';
 
 /** The replies that are meant for something other than a question. */
 const WORDS: Record<string, RegExp> = {
   permission: /^(allow[.!]?$|deny\b)/i,
   merge: /^merge( it)?[.!]?$/i,
   parked: /^resume\b/i,
+  digest: /^(i['’]?m )?back[.!]?$/i,
 };
+const RATIFIES = /^ratify[.!]?$/i;
+const OVERTURNS = /^overturn\b/i;
+/** A post shows these words as code, and whoever copies one from there gets its backticks. */
+const AS_CODE = /^`(allow|deny|merge|resume|back|ratify|overturn)`/i;
 
 /** What an allow-listed user did, and where. */
 export interface Said extends SlackPlace {
@@ -34,7 +41,8 @@ async function settle(
   const as = (type: string, payload: object): Promise<unknown> => act(team, { from: 'human', type, story, payload });
   const rest = text.replace(/^\w+[\s:,.!]*/, '') || undefined;
   if (decidedAt !== undefined) {
-    const overturns = /^overturn\b/i.test(text);
+    if (RATIFIES.test(text)) return as('decision-ratified', { question: id });
+    const overturns = OVERTURNS.test(text);
     if (overturns ? !rest : !sure(decidedAt))
       throw new BadInput(`${id} was decided for you. To change that, reply "overturn" and your answer.`);
     const word = overturns ? rest : text;
@@ -72,39 +80,53 @@ export async function press(link: Link, place: SlackPlace, user: string, key: st
   await send({ type: 'slack-heard', story: post?.story, payload: { ...place, user, text: text ?? '' } });
 }
 
+/** The posts that Slack showed above a reply when it was written. */
+function postsAbove({ slack }: State, { channel, thread, ts }: Said): SlackPost[] {
+  return slack.posts.filter(
+    (post) => post.channel === channel && (post.thread ?? post.ts) === thread && Number(post.ts) < Number(ts),
+  );
+}
+
 /**
  * The posts that a reply can be meant for. It depends only on its text and on what Slack showed when it was written,
  * so a reply that comes again after a crash finds the matter that it settled, and no other.
  */
 function meantFor(
-  all: readonly SlackPost[],
-  { channel, thread, ts, text }: Said,
+  { counts }: State,
+  above: readonly SlackPost[],
+  written: string,
 ): { posts: SlackPost[]; text: string } {
-  const above = all.filter(
-    (post) => post.channel === channel && (post.thread ?? post.ts) === thread && Number(post.ts) < Number(ts),
-  );
-  const [, id, rest = ''] = /^([qp]\d+)[:,]?\s+(.+)/is.exec(text) ?? [];
-  const named = above.filter((post) => post.id === id?.toLowerCase());
-  if (id !== undefined) return { posts: named, text: rest };
+  const [, letter, number, rest = ''] = /^([qp])(\d+)[:,]?\s+(.+)/is.exec(written) ?? [];
+  const id = `${letter?.toLowerCase()}${number}`;
+  // "p95 under 200 ms" names no permission.
+  const isNamed = Number(number) <= (id.startsWith('q') ? counts.questions : counts.permissions);
+  const text = (isNamed ? rest : written).replace(AS_CODE, '$1');
+  if (isNamed) return { posts: above.filter((post) => post.id === id), text };
   const worded = above.filter(({ kind }) => WORDS[kind]?.test(text));
-  const shown = /^overturn\b/i.test(text) ? ['decided', 'open'] : ['open', 'decided'];
+  const shown = OVERTURNS.test(text) || RATIFIES.test(text) ? ['decided', 'open'] : ['open', 'decided'];
   const questions = shown.map((each) => above.filter((post) => post.kind === 'question' && post.shown === each));
   return { posts: [worded, ...questions].find((posts) => posts.length > 0) ?? [], text };
 }
 
-/** A reply in a thread. False if nothing there waits for it. */
+/** Why a reply is for no one post. */
+function unclear(waiting: readonly SlackPost[], meant: readonly SlackPost[]): string {
+  if (meant.length > 1)
+    return `More than one thing waits here. Start your reply with ${meant.map(({ id }) => id).join(' or ')}.`;
+  return waiting.map((post) => `To settle ${post.id}, ${howToReply(post)}.`).join(' ');
+}
+
+/** A reply in a thread. False if nothing there waits for one. */
 export async function reply(link: Link, said: Said): Promise<boolean> {
   const { team, send } = link;
-  const { posts, text } = meantFor(team.bus.state.slack.posts, said);
-  const [post] = posts;
+  const above = postsAbove(team.bus.state, said);
+  const waiting = above.filter(howToReply);
+  const { posts, text } = meantFor(team.bus.state, above, said.text);
+  const post = posts[0] ?? waiting[0];
   if (!post) return false;
   // An answer that was written in time counts, however late it arrives.
   const inTime = (decidedAt: number): boolean => Number(said.ts) * 1000 < decidedAt;
-  const refusal =
-    posts.length > 1
-      ? `More than one thing waits here. Start your reply with ${posts.map(({ id }) => id).join(' or ')}.`
-      : await refusalOf(settle(team, post, text, inTime));
+  const refusal = posts.length === 1 ? await refusalOf(settle(team, post, text, inTime)) : unclear(waiting, posts);
   await send({ type: 'slack-heard', story: post.story, payload: said });
-  if (refusal) await whisper(link, said, said.user, refusal);
+  if (refusal) await turnDown(link, said, said.user, refusal);
   return true;
 }

@@ -1,5 +1,6 @@
 import type { Desk } from '../clerk/chore.ts';
 import { explain, SlackApi, SlackRefusal, tokenOf } from './api.ts';
+import { pruneAttachments } from './attachments.ts';
 import { catchUp, receive } from './inbound.ts';
 import { postEscalation, postReply, updatePost } from './outbound.ts';
 import { arrearsOf } from './standing.ts';
@@ -59,6 +60,7 @@ export class Bridge {
         this.fallBehind();
         failed(error);
       });
+      await this.#inTurn(() => pruneAttachments(link.team));
     }
     for (const each of arrearsOf(link.team).unreplied) await postReply(link, each).catch(failed);
     for (const each of this.isBehind ? [] : arrearsOf(link.team).outdated) await updatePost(link, each).catch(failed);

@@ -6,7 +6,7 @@ import { bullets, short } from '../../bus/protocol/text.ts';
 import { gist } from '../../bus/views/describe.ts';
 import type { Escalation } from '../../bus/views/escalations.ts';
 import { paragraphs } from '../../bus/views/text.ts';
-import { type Block, buttons, escaped, section, sections } from './markup.ts';
+import { type Block, buttons, escaped, literal, section } from './markup.ts';
 import type { Standing } from './standing.ts';
 
 type Card = Pick<SlackPost, 'key' | 'kind' | 'id' | 'text'>;
@@ -20,11 +20,24 @@ const HEADINGS: Record<string, (id: string) => string> = {
 };
 
 const HOW_TO_REPLY: Record<string, string> = {
-  question: 'Or reply in this thread.',
-  permission: 'Or reply `allow`, or `deny` and a reason.',
-  merge: 'Or reply `merge`.',
-  parked: 'Or reply `resume` and a hint.',
+  question: 'reply in this thread',
+  permission: 'reply `allow`, or `deny` and a reason',
+  merge: 'reply `merge`',
+  parked: 'reply `resume` and a hint',
+  digest: 'reply `back`',
+  decided: 'reply `ratify`, or `overturn` and your own answer',
 };
+
+/** What a post takes as an answer, to complete "To settle it, …". Undefined once it takes none. */
+export function howToReply({ kind, shown }: Pick<SlackPost, 'kind' | 'shown'>): string | undefined {
+  return HOW_TO_REPLY[shown === 'open' ? kind : shown];
+}
+
+/** Slack keeps a reply for a bridge that is down, and drops a button's press. */
+function ways(card: Card, shown: string, labels: readonly string[]): Block[] {
+  const hint = `Or ${howToReply({ kind: card.kind, shown })}. If the team is offline, only a reply reaches it later.`;
+  return [...buttons(card.key, labels), section(hint)];
+}
 
 export function headingOf({ kind, id }: Card): string {
   return HEADINGS[kind]?.(id) ?? id;
@@ -39,13 +52,16 @@ export function textOf({ kind, text, from = '', recommended, options = [], commi
 
 function body(card: Card, mentions: readonly string[] = []): Block[] {
   const heading = [`*${escaped(headingOf(card))}*`, ...mentions.map((user) => `<@${user}>`)].join(' ');
-  return [section(heading), ...sections(card.text, card.kind === 'permission' || card.kind === 'digest')];
+  // A merge's text ends with its pull request's address, and Slack links only what is marked as a link.
+  const url = card.kind === 'merge' && /\n(https?:\/\/[^\s|]+)$/.exec(card.text)?.[1];
+  const text = url ? card.text.slice(0, -url.length - 1) : card.text;
+  const link = url ? [section(`<${escaped(url)}>`)] : [];
+  return [section(heading), ...literal(text, card.kind === 'permission' || card.kind === 'digest'), ...link];
 }
 
 /** It mentions those who may answer, since a reply in a thread would otherwise alert nobody. */
-export function openCard(card: Card, { choices }: Standing, mentions: readonly string[]): Block[] {
-  const hint = HOW_TO_REPLY[card.kind];
-  return [...body(card, mentions), ...buttons(card.key, choices), ...(hint ? [section(hint)] : [])];
+export function openCard(card: Card, choices: readonly string[], mentions: readonly string[]): Block[] {
+  return [...body(card, mentions), ...ways(card, 'open', choices)];
 }
 
 const STORY_OUTCOMES: Record<string, (line: Line) => string> = {
@@ -74,18 +90,16 @@ function outcomeIn(post: SlackPost, line: Line): string | undefined {
     : undefined;
 }
 
-/** A post whose matter has moved on. `lines` are those since it was posted. */
-export function laterCard(post: SlackPost, { shown, choices }: Standing, lines: readonly Line[]): Block[] {
+/** How a post's matter ended. `lines` are those since it was posted. */
+export function outcomeOf(post: SlackPost, lines: readonly Line[]): string {
+  return lines.map((line) => outcomeIn(post, line)).find(Boolean) ?? 'This no longer waits for you.';
+}
+
+/** A post as its matter stands now. */
+export function laterCard(post: SlackPost, { shown, choices }: Standing, outcome: string): Block[] {
+  if (shown === 'open') return openCard(post, choices, []);
   if (shown === 'merging') return [...body(post), section('Approved. It is being merged.')];
-  if (shown === 'decided') {
-    const labels = choices.map((choice, at) => (at === 0 ? 'Keep it' : `Change to: ${choice}`));
-    return [
-      ...body(post),
-      ...sections(`Decided for you: ${choices[0]}`),
-      ...buttons(post.key, labels),
-      section('Or reply `overturn` and your own answer.'),
-    ];
-  }
-  const outcome = lines.map((line) => outcomeIn(post, line)).find(Boolean);
-  return [...body(post), ...sections((outcome ?? 'This no longer waits for you.').slice(0, 2000))];
+  if (shown === 'settled') return [...body(post), ...literal(outcome.slice(0, 2000))];
+  const labels = choices.map((choice, at) => (at === 0 ? 'Keep it' : `Change to: ${choice}`));
+  return [...body(post), ...literal(`Decided for you: ${choices[0]}`), ...ways(post, shown, labels)];
 }

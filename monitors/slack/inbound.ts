@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Fault } from '../../bus/protocol/errors.ts';
 import { teamHold } from '../../bus/protocol/schedule.ts';
 import { wasHeard } from '../../bus/protocol/slack.ts';
 import { clip } from '../../bus/views/text.ts';
@@ -8,6 +9,7 @@ import { saveAttachment } from './attachments.ts';
 import type { Link } from './bridge.ts';
 import { unescaped } from './markup.ts';
 import { SKEW, whisper } from './outbound.ts';
+import { arrearsOf } from './standing.ts';
 
 const EARLIER_SHOWN = 20;
 const MOST_ATTACHMENTS = 10;
@@ -66,9 +68,15 @@ async function hear(link: Link, channel: string, message: SlackMessage, live: bo
   const text = unescaped(message.text.replaceAll(mention, '')).trim();
   const said = { channel, ts, thread: root === ts ? undefined : root, user, text };
   if (channel.startsWith('D') || message.text.includes(mention)) return converse(link, said, message);
-  if (!said.thread || !text || (await reply(link, said))) return;
-  if (live && storyAt(link, said))
-    await whisper(link, said, user, 'Nothing here waits for that reply. Mention me to talk.');
+  if (!said.thread || !text) return;
+  const story = storyAt(link, said);
+  // It may be for a post whose answer from Slack was lost. Catching up reads it again, once that post is known.
+  if (live && arrearsOf(link.team).unposted.some((each) => each.story === story))
+    throw new Fault('A post is under way.');
+  if ((await reply(link, said)) || !story || !live) return;
+  // Or it would be read again, and could settle a post that has come back meanwhile.
+  await link.send({ type: 'slack-heard', story, payload: said });
+  await whisper(link, said, user, 'Nothing here waits for that reply. Mention me to talk.');
 }
 
 /** Deals with one event from the socket. Anything but a message or one of Quintet's buttons is let be. */

@@ -1,12 +1,13 @@
+import type { Button, KnownBlock } from '@slack/web-api';
 import { clip, inert, oneLine } from '../../bus/views/text.ts';
 
 const SECTION_CHARACTERS = 2900;
 const MESSAGE_CHARACTERS = 12_000;
 const LABEL_CHARACTERS = 36;
 
-export type Block = Record<string, unknown>;
+export type Block = KnownBlock;
 
-/** Text that Slack shows as it is, and cannot take for a mention or a link. */
+/** Text that Slack cannot take for a mention or a link. */
 export function escaped(text: string): string {
   return inert(text).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
@@ -27,26 +28,41 @@ export function section(markup: string): Block {
   return { type: 'section', text: { type: 'mrkdwn', text: markup, verbatim: true } };
 }
 
-/** Anyone's text, in as many sections as it needs. As `code`, no character of it is taken for formatting. */
-export function sections(text: string, code = false): Block[] {
-  const whole = clip(text, MESSAGE_CHARACTERS, '`quintet status` has the rest');
-  const safe = escaped(code ? whole.replace(/`(?=``)/g, '`\u200b') : whole);
-  const parts = [''];
-  for (const piece of safe.match(/&\w+;|./gsu) ?? []) {
-    if ((parts.at(-1)?.length ?? 0) + piece.length > SECTION_CHARACTERS) parts.push('');
-    parts[parts.length - 1] += piece;
+/** A text in pieces that each fit a block. No piece ends inside an entity. */
+function piecesOf(text: string, encoded: (text: string) => string): string[] {
+  const whole = encoded(clip(text, MESSAGE_CHARACTERS, '`quintet status` has the rest'));
+  const pieces = [''];
+  for (const next of whole.match(/&(?:amp|lt|gt);|./gsu) ?? []) {
+    if ((pieces.at(-1)?.length ?? 0) + next.length > SECTION_CHARACTERS) pieces.push('');
+    pieces[pieces.length - 1] += next;
   }
-  return parts.filter((part) => part.trim()).map((part) => section(code ? `\`\`\`\n${part}\n\`\`\`` : part));
+  return pieces.filter((piece) => piece.trim());
+}
+
+/** Text that was written for Slack: it keeps its bold and its code, and can mention nobody. */
+export function formatted(text: string): Block[] {
+  return piecesOf(text, escaped).map(section);
+}
+
+/** Anyone's text, character for character. Slack's markup has no escape for `*` or `_`, and rich text needs none. */
+export function literal(text: string, code = false): Block[] {
+  const type = code ? 'rich_text_preformatted' : 'rich_text_section';
+  return piecesOf(text, inert).map((piece) => ({
+    type: 'rich_text',
+    elements: [{ type, elements: [{ type: 'text', text: piece }] }],
+  }));
 }
 
 export function buttons(key: string, labels: readonly string[]): Block[] {
-  const elements = labels.map((label, at) => ({
-    type: 'button',
-    action_id: `choice-${at}`,
-    value: key,
-    text: { type: 'plain_text', text: oneLine(label, LABEL_CHARACTERS), emoji: false },
-    ...(at === 0 && { style: 'primary' }),
-  }));
+  const elements = labels.map(
+    (label, at): Button => ({
+      type: 'button',
+      action_id: `choice-${at}`,
+      value: key,
+      text: { type: 'plain_text', text: oneLine(label, LABEL_CHARACTERS), emoji: false },
+      ...(at === 0 && { style: 'primary' }),
+    }),
+  );
   return elements.length > 0 ? [{ type: 'actions', elements }] : [];
 }
 

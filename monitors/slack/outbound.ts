@@ -3,11 +3,12 @@ import type { Conversation, SlackPlace, SlackPost } from '../../bus/protocol/sla
 import { findStory } from '../../bus/protocol/state.ts';
 import type { Escalation } from '../../bus/views/escalations.ts';
 import { inFull } from '../../roles/digest.ts';
+import { fitToSend } from '../../workspace/outward.ts';
 import { ignoring } from './api.ts';
 import type { Link } from './bridge.ts';
-import { headingOf, laterCard, openCard, textOf } from './cards.ts';
-import { type Block, escaped, markerOf, messageFields, section, sections } from './markup.ts';
-import { standingOf } from './standing.ts';
+import { headingOf, laterCard, openCard, outcomeOf, textOf } from './cards.ts';
+import { type Block, escaped, formatted, literal, markerOf, messageFields, section } from './markup.ts';
+import { type Standing, standingOf } from './standing.ts';
 
 /** How far this machine's clock may be from Slack's, in seconds. */
 export const SKEW = 600;
@@ -37,12 +38,18 @@ async function postOnce({ api }: Link, { channel, thread, key, since, summary, b
   return { channel, ts, thread };
 }
 
+function shownStanding({ team: { bus, project } }: Link, post: Pick<SlackPost, 'key' | 'kind' | 'id'>): Standing {
+  const standing = standingOf(bus.state, post);
+  return { ...standing, choices: standing.choices.map((choice) => fitToSend(project, choice)) };
+}
+
 async function threadOf(link: Link, channel: string, story: string): Promise<string> {
   const { state } = link.team.bus;
   const known = state.slack.threads[story];
   if (known?.channel === channel) return known.ts;
-  const { title, createdAt: since } = findStory(state, story);
-  const blocks = [section(`*Story ${story}* ${escaped(title)}`)];
+  const { title: written, createdAt: since } = findStory(state, story);
+  const title = fitToSend(link.team.project, written);
+  const blocks = [section(`*Story ${story}*`), ...literal(title)];
   const place = await postOnce(link, {
     channel,
     key: `story:${story}:${since}`,
@@ -57,11 +64,16 @@ async function threadOf(link: Link, channel: string, story: string): Promise<str
 export async function postEscalation(link: Link, channel: string, escalation: Escalation): Promise<void> {
   const { team } = link;
   const { key, kind, id, story, since } = escalation;
-  const [after, standing] = [team.bus.state.seq, standingOf(team.bus.state, escalation)];
+  const [after, standing] = [team.bus.state.seq, shownStanding(link, escalation)];
   if (standing.shown !== 'open') return;
-  const card = { key, kind, id, text: textOf(await inFull(team, escalation)).slice(0, 20_000) };
+  const card = {
+    key,
+    kind,
+    id,
+    text: fitToSend(team.project, textOf(await inFull(team, escalation))).slice(0, 20_000),
+  };
   const thread = story && (await threadOf(link, channel, story));
-  const blocks = openCard(card, standing, team.project.config.slack.allow);
+  const blocks = openCard(card, standing.choices, team.project.config.slack.allow);
   const place = await postOnce(link, {
     channel,
     thread,
@@ -73,11 +85,12 @@ export async function postEscalation(link: Link, channel: string, escalation: Es
   await link.send({ type: 'slack-posted', story, payload: { ...card, ...place, after } });
 }
 
-export async function updatePost({ team: { bus }, api, send }: Link, post: SlackPost): Promise<void> {
+export async function updatePost(link: Link, post: SlackPost): Promise<void> {
+  const { team, api, send } = link;
   const { key, channel, ts } = post;
-  const standing = standingOf(bus.state, post);
-  const lines = await bus.history(post.after + 1, ({ type }) => !type.startsWith('slack-'));
-  const blocks = standing.shown === 'open' ? openCard(post, standing, []) : laterCard(post, standing, lines);
+  const standing = shownStanding(link, post);
+  const lines = await team.bus.history(post.after + 1, ({ type }) => !type.startsWith('slack-'));
+  const blocks = laterCard(post, standing, fitToSend(team.project, outcomeOf(post, lines)));
   await api
     .call('chat.update', { channel, ts, ...messageFields(key, headingOf(post), blocks) })
     .catch(
@@ -87,22 +100,34 @@ export async function updatePost({ team: { bus }, api, send }: Link, post: Slack
 }
 
 export async function postReply(link: Link, { id, channel, ts, thread = ts, answer }: Conversation): Promise<void> {
-  const { text, reaction } = answer ?? { text: GAVE_UP };
+  const { text: written = '', reaction } = answer ?? { text: GAVE_UP };
+  const text = fitToSend(link.team.project, written);
   if (reaction) {
-    // An emoji that this workspace lacks must not cost the person their answer.
+    // A reaction that Slack refuses must not cost the person their answer.
     const react = (name: string): Promise<unknown> => link.api.call('reactions.add', { channel, timestamp: ts, name });
     await react(reaction.replaceAll(':', ''))
       .catch((error: unknown) => ignoring('invalid_name')(error) ?? react('eyes'))
-      .catch(ignoring('already_reacted', 'message_not_found', 'channel_not_found', 'is_archived'));
+      .catch(ignoring());
   }
   if (text) {
-    const post = { channel, thread, key: `reply:${ts}`, since: 0, summary: text, blocks: sections(text) };
+    const post = { channel, thread, key: `reply:${ts}`, since: 0, summary: text, blocks: formatted(text) };
     await postOnce(link, post).catch(ignoring('channel_not_found', 'not_in_channel', 'is_archived'));
   }
   await link.send({ type: 'slack-replied', payload: { conversation: id } });
 }
 
-/** Tells one user something that is not worth keeping, nor trying twice. */
+/** Tells the writer of a reply that it did nothing. They may have left by now, so it stays in the thread. */
+export async function turnDown(
+  { api }: Link,
+  { channel, thread, ts }: SlackPlace,
+  user: string,
+  why: string,
+): Promise<void> {
+  const fields = messageFields(`refusal:${ts}`, why, [section(`<@${user}> Nothing was done. ${escaped(why)}`)]);
+  await api.call('chat.postMessage', { channel, thread_ts: thread, ...fields }).catch(() => {});
+}
+
+/** Tells one user something that is not worth keeping, nor trying twice. Slack shows it only if they are there. */
 export async function whisper(
   { api }: Link,
   { channel, thread }: SlackPlace,

@@ -35,7 +35,7 @@ test('a reply that arrives twice, or while the bridge is down, answers its quest
   const clerk = await bridge();
   await ask();
   const first = await slack.post(/Question q1/);
-  expect(first.thread_ts).toBe((await slack.post(/Story 001\* Add a greeting/)).ts);
+  expect(first.thread_ts).toBe((await slack.post(/Story 001\*\nAdd a greeting/)).ts);
   slack.say(STRANGER, 'Drop it', first);
   const reply = slack.say(OWNER, 'Keep it if a &lt; b, see <http://example.com|example.com>', first);
   await slack.post(/q1.*Answered: Keep it if/s);
@@ -61,8 +61,9 @@ test('a button counts once, only for an allowed user, and a merge button only fo
   await storyAt(repo, 'pr-open', { lane: 'tiny', title: '<!channel> & <@U0ALL> @here' });
   await bridge();
   const stale = structuredClone(await slack.post(/ready to merge/));
-  expect(JSON.stringify(slack.posts())).not.toMatch(/<!|<@U0ALL|"verbatim":false/);
-  expect(shown(stale)).toContain('&lt;!channel&gt; &amp;');
+  const markup = slack.posts().map(({ text, blocks }) => [text, blocks.filter(({ type }) => type !== 'rich_text')]);
+  expect(JSON.stringify(markup)).not.toMatch(/<!|<@U0ALL|"verbatim":false/);
+  expect(shown(stale)).toContain('<!channel> & <@U0ALL> @here');
   await slack.press(STRANGER, stale, 'Merge');
   repo.configure({ slack: { ...SLACK_CONFIG, allow: [] } });
   await slack.press(OWNER, stale, 'Merge');
@@ -135,7 +136,7 @@ test('a decided question can be overturned, a parked story resumed and an absenc
   await ask();
   await slack.post(/Question q2/);
   slack.say(OWNER, 'Drop it', await slack.post(/Question q1/));
-  await until(() => slack.whispers.some(({ text }) => /Start your reply with q1 or q2/.test(text)));
+  await slack.post(/Start your reply with q1 or q2/);
   slack.say(OWNER, 'q2: Drop it', await slack.post(/Question q1/));
   await slack.post(/q2.*Answered/s);
   await repo.quintet('afk');

@@ -15,14 +15,18 @@ const PAGE = 5;
 
 const refused = (error) => ({ ok: false, error });
 
+const literal = (block) =>
+  block.type === 'rich_text' ? block.elements.flatMap(({ elements }) => elements.map(({ text }) => text)) : [];
+const buttonsOf = (message) => message.blocks.flatMap((block) => (block.type === 'actions' ? block.elements : []));
+
 /** All that a message shows in its blocks. */
-export const shown = (message) => message.blocks.flatMap((block) => block.text?.text ?? []).join('\n');
-export const labels = (message) => message.blocks.flatMap((block) => block.elements ?? []).map(({ text }) => text.text);
+export const shown = (message) => message.blocks.flatMap((block) => block.text?.text ?? literal(block)).join('\n');
+export const labels = (message) => buttonsOf(message).map(({ text }) => text.text);
 
 function breaksLimits(blocks = []) {
-  const tooLong = ({ text, elements = [] }) =>
-    text?.text.length > 3000 || text?.text === '' || elements.some((button) => button.text.text.length > 75);
-  return blocks.length > 50 || blocks.some(tooLong);
+  const texts = blocks.flatMap((block) => block.text?.text ?? literal(block));
+  const isTooLong = labels({ blocks }).some((label) => label.length > 75);
+  return blocks.length > 50 || isTooLong || texts.some((text) => text.length > 3000 || text === '');
 }
 
 /** Slack's Web API and Socket Mode on a loopback port. Like Slack, it replays nothing that a closed socket missed. */
@@ -33,7 +37,7 @@ export class Slack {
   acked = [];
   files = new Map();
   scopes = MANIFEST.oauth_config.scopes.bot;
-  /** Faults for the next calls of a method: `limited`, or `lost` for a call that works but is never answered. */
+  /** Faults for the next calls of a method: `limited`, `lost` for one that works but is never answered, or an error. */
   faults = {};
   #down = false;
   #sockets;
@@ -100,7 +104,7 @@ export class Slack {
 
   /** Presses a button, and waits for the acknowledgement. `message` may be a copy from before an update. */
   press(user, message, label) {
-    const button = message.blocks.flatMap((block) => block.elements ?? []).find(({ text }) => text.text === label);
+    const button = buttonsOf(message).find(({ text }) => text.text === label);
     const payload = { type: 'block_actions', user: { id: user }, channel: { id: message.channel }, message };
     expect(labels(message)).toContain(label);
     return this.#acked(this.#emit('interactive', { ...payload, actions: [button] }));
@@ -187,12 +191,13 @@ export class Slack {
     const token = method.startsWith('apps.') ? APP_TOKEN : BOT_TOKEN;
     const authorised = request.headers.authorization === `Bearer ${token}`;
     if (this.#down) return response.writeHead(503).end();
-    if (this.files.has(method))
-      return authorised ? response.end(this.files.get(method)) : response.writeHead(403).end();
     const fault = this.faults[method]?.shift();
+    if (this.files.has(method) && !fault)
+      return authorised ? response.end(this.files.get(method)) : response.writeHead(403).end();
     this.calls.push({ method, fault, at: Date.now() });
     if (fault === 'limited') return response.writeHead(429, { 'retry-after': '1' }).end();
-    const body = { ok: true, ...(authorised ? this.#answer(method, args) : refused('invalid_auth')) };
+    const error = authorised ? fault !== 'lost' && fault : 'invalid_auth';
+    const body = { ok: true, ...(error ? refused(error) : this.#answer(method, args)) };
     if (fault === 'lost') return response.destroy();
     response.writeHead(200, { 'content-type': 'application/json', 'x-oauth-scopes': this.scopes.join() });
     response.end(JSON.stringify(body));

@@ -1,0 +1,123 @@
+import { existsSync, utimesSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { clerkOnce } from '../../monitors/clerk/clerk.ts';
+import { Bridge } from '../../monitors/slack/bridge.ts';
+import { act } from '../../roles/act.ts';
+import { takeTurn } from '../../roles/turn.ts';
+import { clockedTeam } from '../support/clocked.ts';
+import { gitRepo } from '../support/repo.ts';
+import { BOT, labels, OWNER, SLACK_CONFIG, Slack, shown } from '../support/slack.ts';
+import { STORY } from '../support/story.ts';
+
+const KEY = 'made_up_4eC39HqLyjWD';
+
+/** A team in this process with story 001, whose clerk runs only when it is told to, and so finds replies by reading. */
+async function slackTeam() {
+  const slack = await Slack.start();
+  const bare = gitRepo({ files: { '.gitignore': '.env\n' } });
+  bare.write({ '.env': `KEY=${KEY}\nDB=postgres\n` });
+  bare.configure({ slack: SLACK_CONFIG, copy: ['.env'] });
+  const repo = bare.at(bare.root, slack.env);
+  const { team, signal, clock } = await clockedTeam(repo);
+  const send = (from, type, payload, story?) => act(team, { from, type, payload, story });
+  await send('human', 'story-created', STORY);
+  const sync = () => clerkOnce(team, signal);
+  const ask = (fields = {}) =>
+    send('manager-a', 'question', { text: 'Which?', recommended: 'This', reversible: false, ...fields }, '001');
+  /** Hands one message to a bridge, as its socket would. */
+  const live = (message) => {
+    const event = { type: 'message', ...message };
+    const chore = (desk) => () => [{ key: 'live', queue: 'live', run: () => new Bridge(desk).receive({ event }) }];
+    return clerkOnce(team, signal, [chore]);
+  };
+  const answers = () => repo.lines('answer').map(({ payload }) => `${payload.question} ${payload.text}`);
+  return { slack, repo, team, clock, send, sync, ask, live, answers };
+}
+
+test('an answer may start like an id, and a reply that did nothing is told so once, in a post that stays', async () => {
+  const { slack, repo, team, sync, ask, answers } = await slackTeam();
+  await ask();
+  await sync();
+  const thread = await slack.post(/Question q1/);
+  slack.say(OWNER, 'p95 under 200 ms', thread);
+  await sync();
+  expect(answers()).toEqual(['q1 p95 under 200 ms']);
+
+  const payload = { tool: 'Bash', summary: 'make' };
+  await team.bus.send({ from: 'tester-a', type: 'permission-requested', story: '001', payload });
+  await sync();
+  const permission = await slack.post(/Permission p1/);
+  slack.say(OWNER, 'sure, go on', permission);
+  await sync();
+  await sync();
+  expect(shown(await slack.post(/Nothing was done/))).toMatch(/<@U0OWNER>.*allow.*deny/s);
+  slack.say(OWNER, '`allow`', permission);
+  await sync();
+  expect(repo.lines('permission-answered')).toMatchObject([{ payload: { allow: true } }]);
+});
+
+test('a reply to a post whose own answer was lost is not taken for an earlier question', async () => {
+  const { slack, sync, ask, live, answers } = await slackTeam();
+  await ask();
+  await sync();
+  await ask();
+  slack.faults['chat.postMessage'] = ['lost'];
+  await expect(sync()).rejects.toThrow(/cannot be reached/);
+  await live(slack.say(OWNER, 'That', await slack.post(/Question q2/))).catch(() => {});
+  await sync();
+  expect(answers()).toEqual([]);
+  await slack.post(/Start your reply with q1 or q2/);
+});
+
+test('every button has a reply that counts after downtime', async () => {
+  const { slack, repo, team, clock, sync, ask } = await slackTeam();
+  await team.bus.send({ from: 'human', type: 'afk-started', payload: { until: clock.now + 2000, grace: 1000 } });
+  await ask({ reversible: true });
+  await sync();
+  clock.now += 1500;
+  await sync();
+  clock.now += 1000;
+  for (const _ of [1, 2]) await sync();
+  for (const post of slack.posts().filter((each) => labels(each).length > 0))
+    slack.say(OWNER, /reply `(\w+)`/.exec(shown(post))?.[1] ?? '', post);
+  await sync();
+  expect(['decision-ratified', 'afk-ended'].map((type) => repo.lines(type).length)).toEqual([1, 1]);
+});
+
+test('a file that cannot be fetched or a reaction that is refused holds nothing up, and old files go', async () => {
+  const { slack, team, send, sync, ask, answers } = await slackTeam();
+  await ask();
+  await sync();
+  const files = [slack.upload('broken.png', 'x'), slack.upload('fine.png', 'x')];
+  slack.faults['/files/F0'] = ['lost', 'lost'];
+  slack.say(OWNER, `<@${BOT}> look`, undefined, { files });
+  slack.say(OWNER, 'That', await slack.post(/Question q1/));
+  await sync();
+  expect(answers()).toEqual(['q1 That']);
+  const { brief } = await takeTurn(team, 'slacker-a', 'cli');
+  expect(brief).toContain('broken.png was not fetched');
+  const [, saved] = /- (.*fine\.png)/.exec(brief);
+  utimesSync(saved, 0, 0);
+  await sync();
+  expect(existsSync(saved)).toBe(true);
+
+  slack.faults['reactions.add'] = ['missing_scope'];
+  await send('slacker-a', 'slack-reply', { text: `I see ${KEY}`, reaction: 'eyes' });
+  for (const _ of [1, 2]) await sync();
+  await slack.post(/I see \[redacted\]/);
+  expect(existsSync(saved)).toBe(false);
+});
+
+test('a question is shown as it was written, but for the secrets of a copied .env', async () => {
+  const { slack, sync, ask, send } = await slackTeam();
+  const text = 'Drop *.log and __init__.py from postgres? <!here> :wave:';
+  await ask({ text: `${text} ${KEY}`, recommended: `Use ${KEY}` });
+  await sync();
+  const post = await slack.post(/Question q1/);
+  const formatted = post.blocks.flatMap((block) => block.text?.text ?? []).join('\n');
+  expect([shown(post).includes(text), formatted.includes('__init__')]).toEqual([true, false]);
+  expect(JSON.stringify(slack.messages)).not.toContain(KEY);
+  await send('human', 'answer', { question: 'q1', text: `Not ${KEY}` });
+  await sync();
+  await slack.post(/Answered: Not \[redacted\]/);
+});
