@@ -2,7 +2,8 @@ import { waivedChecks } from '../../bus/protocol/state.ts';
 import { short } from '../../bus/protocol/text.ts';
 import { clip, paragraphs } from '../../bus/views/text.ts';
 import { baseBranch } from '../../workspace/base.ts';
-import { describeJob, jobsOn } from '../../workspace/forge/github/ci.ts';
+import { jobsOn } from '../../workspace/forge/github/ci.ts';
+import { describeJob } from '../../workspace/forge/github/job-output.ts';
 import type { Poll } from './look.ts';
 
 /** A job can start late, after another has ended, so green is not the last word before this. */

@@ -60,14 +60,14 @@ export async function reportPush(desk: Desk, story: Story, commit: string): Prom
   await report(desk, story, [await pushNews(desk, story, commit)]);
 }
 
-/** The commit on the pull request's branch, if it is neither the story's own nor dealt with. */
+/** The commit on the pull request's branch, if it is new: not the story's own, not an earlier one, and not dealt with. */
 export async function foreignTip({ story, commit, pull, tracking, team, tipOf }: Look): Promise<string | undefined> {
   const head = pull.head.sha ?? commit;
   if (head === commit || story.duty.kind === 'open-pr' || tracking.seen.includes(`push:${head}`)) return undefined;
   // Just after a push, the pull request can still show the commit before.
   const tip = await tipOf(pull.head.ref);
   if (tip !== head || (await ownershipOf(team, story)).commits.includes(tip)) return undefined;
-  return tip;
+  return (await isAncestor(team.project.root, tip, commit)) ? undefined : tip;
 }
 
 /** If a pushed commit leaves the diff as it was, as "Update branch" does: the work that carries the approvals over. */

@@ -2,7 +2,8 @@ import { ciKey, type News } from '../../bus/protocol/github.ts';
 import { wasAnswered } from '../../bus/protocol/messages/build.ts';
 import { waivedChecks } from '../../bus/protocol/state.ts';
 import { short } from '../../bus/protocol/text.ts';
-import { describeJob, type Job, jobsOn, rerun, workflowRunOf } from '../../workspace/forge/github/ci.ts';
+import { type Job, jobsOn, rerun, workflowRunOf } from '../../workspace/forge/github/ci.ts';
+import { describeJob } from '../../workspace/forge/github/job-output.ts';
 import type { Look } from './look.ts';
 
 /** How long a job that was asked to run again may go on showing its old failure. */

@@ -1,9 +1,11 @@
+import { crc32 } from 'node:zlib';
 import * as z from 'zod';
 import type { News } from '../../bus/protocol/github.ts';
 import { clip, fenced, oneLine, paragraphs } from '../../bus/views/text.ts';
 import { ifRejected } from '../../workspace/forge/github/failures.ts';
 import { commentBody, markOf } from '../../workspace/forge/github/prose.ts';
 import { Comment } from '../../workspace/forge/github/shapes.ts';
+import { fitToSend } from '../../workspace/outward.ts';
 import type { Look } from './look.ts';
 
 const COMMENT_CHARACTERS = 8000;
@@ -44,14 +46,14 @@ async function distrust({ github }: Look, comment: Comment): Promise<string | un
   return ['admin', 'maintain', 'write'].includes(access.permission) ? undefined : 'they have no write access';
 }
 
-function describe(feed: string, comment: Comment, login: string): string {
+function describe(feed: string, comment: Comment, login: string, edited: boolean): string {
   const { path, body, diff_hunk, state } = comment;
   const line = comment.line ?? comment.original_line;
   const place = path ? `${oneLine(path, 300)}${line ? `:${line}` : ''}` : 'the pull request';
   const verb = state === 'CHANGES_REQUESTED' ? 'requested changes to' : feed === 'review' ? 'reviewed' : 'commented on';
   const hunk = diff_hunk?.split('\n').slice(-HUNK_LINES).join('\n');
   return paragraphs(
-    `${login} ${verb} ${place}${body?.trim() ? `:\n${fenced(clip(body.replaceAll('\r\n', '\n'), COMMENT_CHARACTERS))}` : '.'}`,
+    `${login} ${edited ? 'edited what they wrote on' : verb} ${place}${body?.trim() ? `:\n${fenced(clip(body.replaceAll('\r\n', '\n'), COMMENT_CHARACTERS))}` : '.'}`,
     hunk && `The hunk, which ends at that line:\n${fenced(clip(hunk, 2000), 'diff')}`,
   );
 }
@@ -68,8 +70,11 @@ export async function commentNews(look: Look, feeds: Feeds): Promise<News[]> {
       const key = `${feed}:${id}`;
       const isDraft = state === 'PENDING' || drafts.includes(comment.pull_request_review_id ?? -1);
       const isEmpty = !body?.trim() && state !== 'APPROVED' && state !== 'CHANGES_REQUESTED';
-      if (seen.has(key) || isDraft || isEmpty || state === 'DISMISSED' || markOf(body)) continue;
-      seen.add(key);
+      // A person's edit is news. A bot's is not: many rewrite one comment at every push.
+      const version = isBot(comment) ? key : `${key}:${crc32(body ?? '').toString(36)}`;
+      if (seen.has(key) || seen.has(version) || isDraft || isEmpty || state === 'DISMISSED' || markOf(body)) continue;
+      const edited = [...seen].some((each) => each.startsWith(`${key}:`));
+      seen.add(version);
       const login = oneLine(comment.user?.login ?? 'ghost', 60);
       if (!verdicts.has(login)) verdicts.set(login, await distrust(look, comment));
       const why = verdicts.get(login);
@@ -79,9 +84,9 @@ export async function commentNews(look: Look, feeds: Feeds): Promise<News[]> {
         news.push({ key, kind: 'approval', text: `${login} approved. ${oneLine(body ?? '', 500)}`.trim() });
       else
         news.push({
-          key,
+          key: version,
           kind: 'comment',
-          text: describe(feed, comment, login),
+          text: describe(feed, comment, login, edited),
           thread,
           bot: isBot(comment) || undefined,
         });
@@ -95,7 +100,7 @@ export async function postReplies({ github, pull, story, tracking, send }: Look,
   const posted = [...feeds.comment, ...feeds['review-comment']].map(({ body }) => markOf(body));
   for (const { id, text, thread } of [...tracking.replies]) {
     if (!posted.includes(id)) {
-      const body = commentBody(id, text);
+      const body = commentBody(id, fitToSend(github.project, text));
       const threaded = `/pulls/${pull.number}/comments/${thread}/replies`;
       const done = thread !== undefined && (await github.post(threaded, { body }).then(() => true, ifRejected));
       if (!done) await github.post(`/issues/${pull.number}/comments`, { body });

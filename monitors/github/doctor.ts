@@ -2,7 +2,7 @@ import { Fault } from '../../bus/protocol/errors.ts';
 import { baseBranch } from '../../workspace/base.ts';
 import { remoteTips } from '../../workspace/forge/github/branches.ts';
 import { Repository } from '../../workspace/forge/github/rules.ts';
-import { type Finding, ofTeam, ok, problem } from '../doctor/finding.ts';
+import { type Finding, ofTeam, ok, problem, warning } from '../doctor/finding.ts';
 
 const MEANWHILE = 'Stories are built meanwhile; their pull requests wait, and nothing is lost.';
 
@@ -14,9 +14,14 @@ export const examineGitHub = ofTeam(async ({ project, now }): Promise<Finding[]>
     if (permissions?.push === false)
       return [problem(`The token may read ${github.repo}, but not write to it.`, 'Use a token with write access.')];
     const base = await baseBranch(project);
-    if (!(await remoteTips(project.root, [base])).has(base))
-      return [problem(`GitHub has no branch ${base}.`, `git push origin ${base}`)];
-    return [ok(`${github.repo} at ${github.api}`)];
+    const tip = (await remoteTips(project.root, [base])).get(base);
+    if (tip === undefined) return [problem(`GitHub has no branch ${base}.`, `git push origin ${base}`)];
+    const { mayReadCi } = await import('../../workspace/forge/github/ci.ts');
+    const blind = warning(
+      'The token cannot read CI, so a failed job does not reach the developer.',
+      'Give it read access to Actions.',
+    );
+    return [ok(`${github.repo} at ${github.api}`), ...((await mayReadCi(github, tip)) ? [] : [blind])];
   } catch (error) {
     if (error instanceof Fault) return [problem(error.message, MEANWHILE)];
     throw error;

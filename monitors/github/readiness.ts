@@ -1,5 +1,6 @@
 import { CLERK_STEPS, UNREPORTED } from '../../bus/protocol/github.ts';
 import { waivedChecks } from '../../bus/protocol/state.ts';
+import { short } from '../../bus/protocol/text.ts';
 import { counted, listed, oneLine } from '../../bus/views/text.ts';
 import { type Job, jobsOn } from '../../workspace/forge/github/ci.ts';
 import { DRAFT } from '../../workspace/forge/github/merge.ts';
@@ -78,7 +79,11 @@ export async function blockerIn(
   const { pull, story, github, commit } = look;
   const state = pull.mergeable_state;
   const consented = story.duty.kind === 'merge';
-  if ((pull.head.sha ?? commit) !== commit) return UNREPORTED;
+  const head = pull.head.sha ?? commit;
+  // Just after a push, the pull request can still show the commit before.
+  if (head !== commit && head !== (await look.tipOf(pull.head.ref))) return UNREPORTED;
+  if (head !== commit)
+    return `its branch, which was moved back to ${short(head)}, to hold the verified ${short(commit)} again`;
   if (hasConflict(look)) return `its conflict with ${pull.base.ref} to be resolved`;
   if (consented && pull.draft) return CLERK_STEPS.draft;
   const rules =

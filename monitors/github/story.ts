@@ -13,8 +13,8 @@ import { isAtPull, isCurrent, type Look, type Poll } from './look.ts';
 import { blockerIn } from './readiness.ts';
 import { report } from './report.ts';
 
-/** What a look leaves for later, because it runs the checks and so must not hold up the poll. */
-export type Sequel = { run(): Promise<void> } | { merge: true; facts: string };
+/** What a look leaves for later, because it runs the checks and so must not hold up the poll: some work, or the merge that these `facts` allow. */
+export type Sequel = { run(): Promise<void> } | { facts: string };
 
 const Event = z.object({ event: z.string().nullish() });
 
@@ -100,7 +100,7 @@ async function lookAtOpen(look: Look, isHeld: (facts: string) => boolean): Promi
   const isClerksTurn = story.duty.kind === 'merge' && (blocker === undefined || isClerkStep(blocker));
   if (isClerksTurn && isHeld(facts)) return undefined;
   await reportStatus(look, jobs, blocker);
-  return isClerksTurn ? { merge: true, facts } : undefined;
+  return isClerksTurn ? { facts } : undefined;
 }
 
 /**

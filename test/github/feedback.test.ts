@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { inbox } from '../../bus/protocol/schedule.ts';
-import { openPull } from '../support/github/repo.ts';
+import { Crew, githubRepo, openPull } from '../support/github/repo.ts';
 
 const times = (text, part) => text.split(part).length - 1;
 const due = (crew, who = 'senior-developer-a') => inbox(crew.team.bus.state, who);
@@ -62,6 +62,14 @@ test('only writers, the token’s owner and allow-listed bots reach a model, and
   hub.say(1, 'comments', 'owner', { body: `${replies[0].body.replace(/^/gm, '> ')}\n\nAre you sure?` });
   await crew.poll();
   expect((await crew.turn()).brief).toContain('Are you sure?');
+
+  await crew.reply('Yes.');
+  const [byOwner, byBot] = hub.pull().comments.filter(({ body }) => body.startsWith('Said by'));
+  for (const comment of [byOwner, byBot]) comment.body += '. Edit: and rename it';
+  await crew.poll();
+  await crew.poll();
+  const { brief } = await crew.turn();
+  expect([times(brief, 'rename it'), brief]).toEqual([1, expect.stringMatching(/owner edited[\s\S]*rename it/)]);
 });
 
 test('a comment that comes mid-turn is a notice, and comes back after the push if the turn never showed it', async () => {
@@ -100,6 +108,47 @@ test('a job that fails and then passes is flaky, and wakes nobody; one that fail
   await crew.poll();
   expect(crew.story()).toMatchObject({ duty: { kind: 'consent' }, spent: { pull: 0 }, feedback: [] });
   expect(repo.lines('ci-flaky')).toHaveLength(2);
+});
+
+test('a later run of a workflow replaces its failure, unless it skipped the job; another workflow’s does not', async () => {
+  const { hub, crew, commit } = await openPull();
+  const runs = [
+    ['title', 'failure', 1],
+    ['title', 'success', 1],
+    ['unit', 'failure', 2],
+    ['unit', 'success', 3],
+    ['e2e', 'failure', 4],
+    ['e2e', 'skipped', 4],
+  ];
+  hub.runs = runs.map(([name, conclusion, workflow_id], at) => ({
+    id: at + 1,
+    name,
+    conclusion,
+    workflow_id,
+    commit,
+    log: '',
+  }));
+  await crew.poll();
+  expect(crew.story().github.asked.map(({ job }) => job)).toEqual(['e2e', 'unit']);
+});
+
+test('a secret of a copied .env reaches no description, reply or squash message', async () => {
+  const secrets = ['made_up_4eC39HqLyjWD', 'postgres://app:pw@db/shop'];
+  const { repo, hub } = await githubRepo({ config: { copy: ['.env'] } });
+  repo.write({ '.git/info/exclude': '.env\n', '.env': `KEY=${secrets[0]}\nURL=${secrets[1]}\nDB=sqlite\n` });
+  const crew = await Crew.of(repo);
+  const text = `With sqlite, ${secrets.join(' and ')}`;
+  crew.summary = text;
+  await crew.verified({ title: text });
+  await crew.poll();
+  hub.say(1, 'comments', 'owner', { body: 'Which key?' });
+  await crew.poll();
+  await crew.reply(text);
+  await crew.send('human', 'merge-approved');
+  await crew.poll();
+  const { title, body } = hub.pull().fields;
+  for (const sent of [title, body, hub.pull().comments[1].body, hub.git('log', '-1', '--format=%b', 'main')])
+    expect(sent).toContain('With sqlite, [redacted] and [redacted]');
 });
 
 test('a job that is red on the base too is the person’s to waive, until the base is green', async () => {

@@ -62,6 +62,12 @@ test('a commit that lands after approval reaches no pull request and no merge un
   await crew.poll();
   expect([hub.tip(branch), crew.story().duty.kind]).toEqual([last, 'consent']);
   expect(hub.git('rev-list', branch).split('\n')).toEqual(expect.arrayContaining([theirs, later]));
+
+  // The person drops the last commits by hand.
+  hub.git('update-ref', `refs/heads/${branch}`, commit);
+  await crew.send('human', 'merge-approved');
+  await crew.poll();
+  expect([blocker(crew), merges(hub)]).toEqual([expect.stringContaining(`moved back to ${commit.slice(0, 12)}`), []]);
 });
 
 test('GitHub’s own “Update branch” keeps the approvals and the consent', async () => {

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { usefulPart } from '../../workspace/forge/github/ci.ts';
+import { usefulPart } from '../../workspace/forge/github/job-output.ts';
 import {
   harmless,
   harmlessMarkdown,
@@ -32,6 +32,8 @@ test('a commit message may close the story’s own issue, and no other', async (
   await expect(requireHarmlessCommits(repo.root, fork, 1)).rejects.toThrow(
     /would close an issue on GitHub: "Fixes #12/,
   );
+  repo.commit({ b: '' }, 'Wave\n\nA long line, wrapped just where it says that it fixes\n#5.');
+  await expect(requireHarmlessCommits(repo.root, fork, 12)).rejects.toThrow(/it fixes #5/);
 });
 
 test('code, addresses and plain references stay as they are', () => {
@@ -71,7 +73,12 @@ test('a token for github.com goes to no other server that the person has not nam
   for (const name of ['GITHUB_API_URL', 'GH_HOST']) vi.stubEnv(name, undefined);
   expect(tokenVariables('github.example')).not.toContain('GH_TOKEN');
   vi.stubEnv('GH_HOST', 'github.example');
-  expect(tokenVariables('github.example')).toContain('GH_TOKEN');
+  expect(tokenVariables('github.example')).toEqual([
+    'GH_ENTERPRISE_TOKEN',
+    'GITHUB_ENTERPRISE_TOKEN',
+    'GH_TOKEN',
+    'GITHUB_TOKEN',
+  ]);
 });
 
 test.each(['/srv/acme/shop.git', 'C:\\acme\\shop', 'C:/acme/shop', 'file:///acme/shop', '../acme/shop'])(

@@ -2,10 +2,12 @@ import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connect } from '../../workspace/forge/github/client.ts';
+import { findRepository } from '../../workspace/forge/github/remote.ts';
 import { Repository } from '../../workspace/forge/github/rules.ts';
+import { clockedTeam } from '../support/clocked.ts';
 import { Crew, cloneOf, configureFor, githubRepo, openPull } from '../support/github/repo.ts';
 import { TOKEN } from '../support/github/server.ts';
-import { CONFIG, until, writeFiles } from '../support/repo.ts';
+import { CONFIG, gitRepo, until, writeFiles } from '../support/repo.ts';
 
 /** Puts a stand-in for a program ahead of any real one. */
 function standIn(repo, program, script) {
@@ -43,7 +45,9 @@ test('no token, a revoked one and a rate limit are each one line in status and d
   });
   expect(await repo.quintet('status')).toContain('no GitHub token');
   standIn(repo, 'gh', 'echo revoked');
-  expect((await bare.run(['doctor'])).stdout).toMatch(/rejected the token/);
+  expect((await bare.run(['doctor'])).stdout).toMatch(/rejected the token[\s\S]*gh\s+auth\s+login/);
+  const stale = await repo.run(['clerk', '--once'], { env: { GH_TOKEN: '', GITHUB_TOKEN: 'revoked' } });
+  expect(stale.stderr).toMatch(/token from GITHUB_TOKEN.*restart/s);
 
   const clerk = bare.start(['clerk']);
   await until(async () => (await troubles()).join().includes('401'));
@@ -101,6 +105,14 @@ test('unchanged pull requests spend no quota and store no line, also just after 
   expect(hub.server.calls.length).toBeGreaterThan(calls + 30);
 });
 
+test('an SSH alias for an Enterprise Server gives that server’s API', async () => {
+  const repo = gitRepo();
+  repo.git('remote', 'add', 'origin', 'git@work:acme/shop.git');
+  standIn(repo, 'ssh', '[ "$1" = -G ] && echo "hostname git.corp.example"');
+  const { team } = await clockedTeam(repo);
+  expect(await findRepository(team.project)).toMatchObject({ api: 'https://git.corp.example/api/v3' });
+});
+
 test('an SSH alias in origin is enough for init, doctor and issues, and what is no issue of the project is refused', async () => {
   const { repo, hub } = await githubRepo();
   const alias = 'git@work:acme/shop.git';
@@ -109,7 +121,9 @@ test('an SSH alias in origin is enough for init, doctor and issues, and what is 
   standIn(repo, 'ssh', '[ "$1" = -G ] && echo "hostname github.com"');
   rmSync(repo.path(CONFIG));
   expect(await repo.quintet('init')).toMatch(/forge +github/);
-  expect((await repo.run(['doctor'])).stdout).toContain('acme/shop at');
+  hub.mayReadChecks = false;
+  hub.server.faults.push({ match: /actions\/runs$/, times: 1, answer: { status: 403 } });
+  expect((await repo.run(['doctor'])).stdout).toMatch(/acme\/shop at[\s\S]*cannot read CI/);
   Object.assign(hub.issues, { 5: { title: 'A pull', pull_request: {} }, 6: { title: 'It crashes', body: null } });
   const refused = await repo.run(['story', 'add', '4', '5', '6', 'https://github.com/acme/other/issues/6']);
   expect(refused).toMatchObject({

@@ -8,7 +8,7 @@ export const REPO = 'acme/shop';
 type Fields = Record<string, unknown>;
 type Feed = 'reviews' | 'comments' | 'reviewComments';
 type Pull = Record<Feed | 'events', Fields[]> & { number: number; head: string; base: string; fields: Fields };
-type Run = { id: number; name: string; commit: string; conclusion: string | null; log: string };
+type Run = { id: number; name: string; commit: string; conclusion: string | null; log: string; workflow_id?: number };
 
 const refused = (status: number, message: string): Answer => ({ status, body: { message } });
 const NOT_FOUND = refused(404, 'Not Found');
@@ -180,6 +180,7 @@ export class Hub {
         ...{
           html_url: `https://github.example/${REPO}/actions/runs/${id}/job/${id}`,
           output: { annotations_count: 0 },
+          check_suite: { id },
         },
       }));
     if (kind === 'jobs') return { body: { jobs: check_runs } };

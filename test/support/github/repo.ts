@@ -48,6 +48,7 @@ export async function githubRepo({ config = {}, ...options } = {}) {
 export class Crew {
   /** How far its clock runs ahead. */
   ahead = 0;
+  summary = 'Greeted.';
   #builds = 0;
 
   static async of(repo) {
@@ -96,7 +97,7 @@ export class Crew {
   async fix(files = { 'greeting.txt': `Hello ${++this.#builds}\n` }, review = {}) {
     const { story, worktree } = await this.turn();
     if (files) this.repo.at(worktree).commit(files);
-    const { payload } = await this.send(DEVELOPER, 'story-done', { summary: 'Greeted.' }, story);
+    const { payload } = await this.send(DEVELOPER, 'story-done', { summary: this.summary }, story);
     const { to } = await this.answer(REVIEWER, 'code-approved', review);
     if (to !== 'clerk') await this.answer(TESTER, 'story-verified', { evidence: ['Saw it.'] });
     return payload.commit;

@@ -1,13 +1,9 @@
-import { stripVTControlCharacters } from 'node:util';
-import { clip, fenced, oneLine, paragraphs } from '../../../bus/views/text.ts';
-import { redact, secretsOf } from '../../secrets.ts';
+import type * as z from 'zod';
+import { paragraphs } from '../../../bus/views/text.ts';
 import type { GitHub } from './client.ts';
-import { ifRejected, NoAnswer, Rejection } from './failures.ts';
-import { Annotation, type CheckRun, CheckRuns, Statuses, WorkflowJobs, WorkflowRuns } from './shapes.ts';
+import { NoAnswer, Rejection } from './failures.ts';
+import { type CheckRun, CheckRuns, Statuses, WorkflowJobs, WorkflowRuns } from './shapes.ts';
 
-const LOG_CHARACTERS = 4000;
-const SUMMARY_CHARACTERS = 1500;
-const ANNOTATIONS = 10;
 const REFUSAL_STANDS_MS = 30 * 60_000;
 
 /** A check run or a commit status. */
@@ -30,15 +26,36 @@ function stateOf({ status, conclusion }: CheckRun): Job['state'] {
 
 const WORST_LAST: Job['state'][] = ['stopped', 'passed', 'running', 'failed'];
 
+type WorkflowRun = z.infer<typeof WorkflowRuns>['workflow_runs'][number];
+
+/** A list, or undefined if the token may not read it. */
+function listOf<Page, Item>(
+  github: GitHub,
+  path: string,
+  schema: z.ZodType<Page>,
+  itemsOf: (page: Page) => Item[],
+): Promise<Item[] | undefined> {
+  const occasion = String(Math.floor(github.now() / REFUSAL_STANDS_MS));
+  return github.ifAllowed(path, occasion, () => github.pages(path, schema, itemsOf));
+}
+
+function checkRunsOn(github: GitHub, commit: string): Promise<CheckRun[] | undefined> {
+  return listOf(github, `/commits/${commit}/check-runs`, CheckRuns, (page) => page.check_runs);
+}
+
+function workflowRunsOn(github: GitHub, commit: string): Promise<WorkflowRun[] | undefined> {
+  return listOf(github, `/actions/runs?head_sha=${commit}`, WorkflowRuns, (page) => page.workflow_runs);
+}
+
+export async function mayReadCi(github: GitHub, commit: string): Promise<boolean> {
+  return ((await checkRunsOn(github, commit)) ?? (await workflowRunsOn(github, commit))) !== undefined;
+}
+
 /** A fine-grained token cannot read check runs, but can read those of Actions as workflow jobs, in the same shape. */
-async function runsOn(github: GitHub, commit: string, occasion: string): Promise<CheckRun[]> {
-  const path = `/commits/${commit}/check-runs`;
-  const runs = await github.ifAllowed(path, occasion, () => github.pages(path, CheckRuns, (page) => page.check_runs));
+async function runsOn(github: GitHub, commit: string): Promise<CheckRun[]> {
+  const runs = await checkRunsOn(github, commit);
   if (runs) return runs;
-  const listing = `/actions/runs?head_sha=${commit}`;
-  const workflows = await github.ifAllowed(listing, occasion, () =>
-    github.pages(listing, WorkflowRuns, (page) => page.workflow_runs),
-  );
+  const workflows = await workflowRunsOn(github, commit);
   const jobs: CheckRun[] = [];
   for (const { id } of workflows ?? []) {
     const own = await github.pages(`/actions/runs/${id}/jobs`, WorkflowJobs, (page) => page.jobs);
@@ -47,13 +64,29 @@ async function runsOn(github: GitHub, commit: string, occasion: string): Promise
   return jobs;
 }
 
+/**
+ * Leaves out the failures that a later run of the same workflow has made good. A workflow runs again on one commit
+ * when the pull request is edited or reopened, and GitHub goes on listing the earlier run.
+ */
+async function stillStanding(github: GitHub, commit: string, runs: readonly CheckRun[]): Promise<CheckRun[]> {
+  const successors = (run: CheckRun): CheckRun[] =>
+    stateOf(run) === 'failed'
+      ? runs.filter(({ id, name, conclusion }) => id > run.id && name === run.name && conclusion !== 'skipped')
+      : [];
+  const workflows = runs.some((run) => successors(run).length > 0) ? await workflowRunsOn(github, commit) : [];
+  const originOf = (run: CheckRun): string | undefined => {
+    const found = workflows?.find(({ id }) => String(id) === workflowRunOf({ run }));
+    return found?.workflow_id ? `${found.workflow_id} ${found.event}` : undefined;
+  };
+  const isRepeat = (run: CheckRun, later: CheckRun): boolean =>
+    originOf(run) !== undefined && originOf(run) === originOf(later);
+  return runs.filter((run) => !successors(run).some((later) => isRepeat(run, later)));
+}
+
 /** A commit's CI, one job for each name. Of two workflows' jobs with one name, a failure or a run under way stands. */
 export async function jobsOn(github: GitHub, commit: string): Promise<Job[]> {
-  const occasion = String(Math.floor(github.now() / REFUSAL_STANDS_MS));
-  const runs = await runsOn(github, commit, occasion);
-  const path = `/commits/${commit}/status`;
-  const statuses =
-    (await github.ifAllowed(path, occasion, () => github.pages(path, Statuses, (page) => page.statuses))) ?? [];
+  const runs = await stillStanding(github, commit, await runsOn(github, commit));
+  const statuses = (await listOf(github, `/commits/${commit}/status`, Statuses, (page) => page.statuses)) ?? [];
   const latest = new Map<string, Job>();
   for (const run of runs.toSorted((a, b) => a.id - b.id)) {
     const { id, name, output } = run;
@@ -85,11 +118,11 @@ export async function jobsOn(github: GitHub, commit: string): Promise<Job[]> {
 }
 
 /** The run of an Actions workflow that a job belongs to. */
-export function workflowRunOf({ run }: Job): string | undefined {
+export function workflowRunOf({ run }: Pick<Job, 'run'>): string | undefined {
   return /\/actions\/runs\/(\d+)/.exec(`${run?.details_url} ${run?.html_url}`)?.[1];
 }
 
-function mayBeActions({ app }: CheckRun): boolean {
+export function mayBeActions({ app }: CheckRun): boolean {
   return (app?.slug ?? 'github-actions') === 'github-actions';
 }
 
@@ -114,52 +147,4 @@ export async function rerun(github: GitHub, job: Job): Promise<boolean> {
     }
   }
   return false;
-}
-
-/** The end of the step that failed, without the timestamps, the colours and the clean-up that follows. */
-export function usefulPart(log: string): string {
-  const lastError = log.lastIndexOf('##[error]');
-  const lineEnd = lastError < 0 ? -1 : log.indexOf('\n', lastError);
-  const lines = stripVTControlCharacters(log.slice(0, lineEnd < 0 ? undefined : lineEnd).slice(-2_000_000))
-    .split(/\r?\n/)
-    .map((line) => line.replace(/^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ?/, ''));
-  const step = lines.slice(
-    Math.max(
-      0,
-      lines.findLastIndex((line) => line.startsWith('##[group]Run ')),
-    ),
-  );
-  const text = step
-    .filter((line) => !line.startsWith('##[endgroup]'))
-    .join('\n')
-    .trim();
-  if (text.length <= LOG_CHARACTERS) return text;
-  // A test runner often names the failure long before its last line.
-  const earlier = text.slice(0, -LOG_CHARACTERS).split('\n');
-  const telling = earlier.filter((line) =>
-    /\b(FAIL(ED)?|not ok|panic)\b|(error|Error|ERROR)\b[:\]\s]|[✗✖×]/.test(line),
-  );
-  return [...telling.slice(0, 15).map((line) => line.slice(0, 200)), '[…]', text.slice(-LOG_CHARACTERS)].join('\n');
-}
-
-/** A failed job's name and output, quoted as data. What cannot be fetched is left out, rather than holding it up. */
-export async function describeJob(github: GitHub, job: Job, where: string): Promise<string> {
-  const { run } = job;
-  const without = (error: unknown): undefined => (error instanceof NoAnswer ? undefined : ifRejected(error));
-  const log = run && mayBeActions(run) && (await github.text(`/actions/jobs/${run.id}/logs`).catch(without));
-  const notes =
-    run && run.output?.annotations_count !== 0
-      ? await github.list(`/check-runs/${run.id}/annotations`, Annotation).catch(without)
-      : [];
-  const annotations = (notes ?? [])
-    .filter(({ annotation_level }) => (annotation_level ?? 'failure') === 'failure')
-    .slice(0, ANNOTATIONS)
-    .map(({ path, start_line, message }) => `${path}:${start_line}: ${oneLine(message ?? '', 300)}`);
-  const summary =
-    job.summary.length > SUMMARY_CHARACTERS + LOG_CHARACTERS
-      ? `${job.summary.slice(0, SUMMARY_CHARACTERS)}\n${usefulPart(job.summary)}`
-      : job.summary;
-  const output = redact(paragraphs(summary, annotations.join('\n'), log && usefulPart(log)), secretsOf(github.project));
-  const link = job.url ? ` (${oneLine(job.url, 300)})` : '';
-  return `The CI job "${oneLine(job.name, 200)}" failed on ${where}${link}.${output && ` Its output:\n${fenced(clip(output, 20_000))}`}`;
 }

@@ -10,6 +10,8 @@ const TIMEOUT_MS = 20_000;
 const PAGE_SIZE = 100;
 
 type Method = 'GET' | 'POST' | 'PATCH' | 'PUT';
+/** A signed-in client, and what to say if GitHub rejects its token. */
+type Session = { octokit: Octokit; rejected: string };
 const quiet = (): void => {};
 
 /**
@@ -25,7 +27,7 @@ export class GitHub {
   /** Requests made so far, billed or not. */
   requests = 0;
   readonly #cache: ReplyCache;
-  #octokit?: Octokit;
+  #session?: Session;
   #limited?: Outage;
 
   constructor(project: Project, where: Pick<GitHub, 'repo' | 'api' | 'host'>, now: () => number) {
@@ -35,9 +37,9 @@ export class GitHub {
     this.#cache = new ReplyCache(project);
   }
 
-  async #signIn(): Promise<Octokit> {
-    const auth = await findToken(this.host);
-    if (!auth)
+  async #signIn(): Promise<Session> {
+    const found = await findToken(this.host);
+    if (!found)
       throw new Outage(
         `There is no GitHub token. Run \`gh auth login\`, or restart with ${tokenVariables(this.host)[0]} set.`,
       );
@@ -47,26 +49,33 @@ export class GitHub {
       throttle: { enabled: false, onRateLimit: quiet, onSecondaryRateLimit: quiet },
     };
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
-    return new Octokit({ auth, baseUrl: this.api, userAgent: 'quintet', log, ...plain });
+    return {
+      octokit: new Octokit({ auth: found.token, baseUrl: this.api, userAgent: 'quintet', log, ...plain }),
+      rejected: `GitHub rejected the token from ${found.source} (401): it is wrong, expired or revoked. ${found.renewal}`,
+    };
   }
 
   async #request(method: Method, url: string, data?: unknown, etag?: string): Promise<Reply> {
     if (this.#limited?.until && this.now() < this.#limited.until) throw this.#limited;
-    this.#octokit ??= await this.#signIn();
+    this.#session ??= await this.#signIn();
+    const { octokit, rejected } = this.#session;
     this.requests += 1;
     const headers = { 'x-github-api-version': '2022-11-28', ...(etag && { 'if-none-match': etag }) };
     const request = { signal: AbortSignal.timeout(TIMEOUT_MS) };
     try {
-      return await this.#octokit.request({ method, url, headers, request, ...(data !== undefined && { data }) });
+      return await octokit.request({ method, url, headers, request, ...(data !== undefined && { data }) });
     } catch (error) {
       const reply = error instanceof RequestError ? error.response : undefined;
       if (!reply)
         throw new NoAnswer(`GitHub cannot be reached at ${this.api} (${messageOf(error)}). Quintet keeps trying.`);
       if (reply.status === 304) return reply;
+      if (reply.status === 401) {
+        // `gh` may have a new token by the next try.
+        this.#session = undefined;
+        throw new Outage(rejected);
+      }
       const failure = failureOf(`${method} ${url.replace(this.api, '').replace(/\?.*/, '')}`, reply, this.now());
       if (failure instanceof Outage) this.#limited = failure;
-      // `gh` may have a new token by the next try.
-      if (reply.status === 401) this.#octokit = undefined;
       throw failure;
     }
   }

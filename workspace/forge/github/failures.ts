@@ -66,11 +66,6 @@ export function failureOf(request: string, { status, headers, data }: Reply, now
     const time = new Date(until).toISOString().slice(11, 16);
     return new Outage(`GitHub’s rate limit is reached. Quintet carries on by itself at ${time} UTC.`, until);
   }
-  if (status === 401) {
-    return new Outage(
-      'GitHub rejected the token (401): it is wrong, expired or revoked. Run `gh auth login`, or restart with a new GH_TOKEN.',
-    );
-  }
   if (status >= 500) return new NoAnswer(`GitHub is failing (${status}). Quintet keeps trying.`);
   return new Rejection(request, status, said);
 }

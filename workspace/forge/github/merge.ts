@@ -4,6 +4,7 @@ import { short } from '../../../bus/protocol/text.ts';
 import { paragraphs } from '../../../bus/views/text.ts';
 import { isAncestor } from '../../git.ts';
 import { trialMerge } from '../../landing.ts';
+import { fitToSend } from '../../outward.ts';
 import type { Change, Landing } from '../forge.ts';
 import { fetchBranch } from './branches.ts';
 import type { GitHub } from './client.ts';
@@ -49,20 +50,20 @@ async function enqueue(github: GitHub, pull: Pull, commit: string): Promise<Land
 }
 
 /** A squashed commit gets a message of Quintet's, since a model's commit messages could close issues. */
-function squashMessage(change: Change, { number }: Pull): object {
+function squashMessage(github: GitHub, change: Change, { number }: Pull): object {
   const { submitted, issue } = change.story;
   const commit_message = paragraphs(
-    harmless(submitted?.summary ?? '').slice(0, 4000),
+    harmless(fitToSend(github.project, submitted?.summary ?? '')).slice(0, 4000),
     issue !== undefined && `Closes #${issue}`,
   );
-  return { commit_title: `${titleOf(change)} (#${number})`, commit_message };
+  return { commit_title: `${titleOf(github, change)} (#${number})`, commit_message };
 }
 
 async function askToMerge(github: GitHub, change: Change, pull: Pull, rules: Rules, onto: string): Promise<Landing> {
   const { commit } = change;
   let said = 'no merge method is allowed';
   for (const merge_method of await methodsFor(github, rules)) {
-    const body = { sha: commit, merge_method, ...(merge_method === 'squash' && squashMessage(change, pull)) };
+    const body = { sha: commit, merge_method, ...(merge_method === 'squash' && squashMessage(github, change, pull)) };
     change.signal?.throwIfAborted();
     try {
       return {
@@ -120,6 +121,7 @@ export async function merge(github: GitHub, change: Change): Promise<Landing> {
     if ('failure' in trial) return { outcome: 'failed', reason: trial.failure };
     // The checks take time, in which the base may move and a poll may find something new.
     if (trial.checks && (await fetchBranch(project, into)) !== onto) continue;
+    await change.recheck?.();
     const blocker = story.github?.status?.blocker;
     if (blocker) return waiting(isClerkStep(blocker) ? UNREPORTED : blocker);
     change.signal?.throwIfAborted();

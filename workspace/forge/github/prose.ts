@@ -24,13 +24,17 @@ function disarmed(text: string): string {
 
 /** A commit cannot be reworded for its author, so one that would close another issue is sent back before it is pushed. */
 export async function requireHarmlessCommits(worktree: string, fork: string, ownIssue?: number): Promise<void> {
-  const messages = await git(worktree, 'log', '--format=%B', 'HEAD', '--not', fork, '--remotes');
+  const messages = await git(worktree, 'log', '-z', '--format=%B', 'HEAD', '--not', fork, '--remotes');
   const others =
     ownIssue === undefined ? messages : messages.replace(new RegExp(`(?<=[\\s:])#${ownIssue}\\b`, 'g'), 'it');
-  const closing = others.split('\n').find((row) => disarmed(row) !== row);
+  // A message is wrapped, so a line can end between the word and the number.
+  const closing = others
+    .split(/\n\n|\0/)
+    .map((paragraph) => paragraph.replace(/\s+/g, ' ').trim())
+    .find((paragraph) => disarmed(paragraph) !== paragraph);
   if (closing !== undefined)
     refuse(
-      `A commit message would close an issue on GitHub: "${closing}".`,
+      `A commit message would close an issue on GitHub: "${clip(closing, 1000)}".`,
       'Reword it, as in "See #1", then send story-done again.',
     );
 }

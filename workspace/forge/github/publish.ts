@@ -3,6 +3,7 @@ import { Fault } from '../../../bus/protocol/errors.ts';
 import { oneLine } from '../../../bus/views/text.ts';
 import { baseBranch } from '../../base.ts';
 import { commitOf, isAncestor } from '../../git.ts';
+import { fitToSend } from '../../outward.ts';
 import type { Change, Ownership, Published } from '../forge.ts';
 import { push, remoteTips } from './branches.ts';
 import type { GitHub } from './client.ts';
@@ -17,8 +18,8 @@ interface Place {
   pull?: Pull;
 }
 
-export function titleOf({ story }: Change): string {
-  return harmless(oneLine(story.title, 200));
+export function titleOf({ project }: GitHub, { story }: Change): string {
+  return harmless(oneLine(fitToSend(project, story.title), 200));
 }
 
 /** An open pull request with no marker was opened by hand. `taken` says that another team has one open. */
@@ -132,9 +133,13 @@ export async function publish(github: GitHub, change: Change, description: strin
   change.signal?.throwIfAborted();
   await push(root, head, commit, tip);
   const around = found?.body ?? (await templateAt(root, story.submitted?.fork ?? commit));
-  const body = pullBody(around, { id: own.mark, description, issue: story.issue });
+  const body = pullBody(around, {
+    id: own.mark,
+    description: fitToSend(github.project, description),
+    issue: story.issue,
+  });
   // A title that a person gave it stays, unless the story itself has been revised.
-  const title = titleOf(change);
+  const title = titleOf(github, change);
   const revised = found && (await revise(github, found, { body, base: into, ...(story.revision > 1 && { title }) }));
   const pull = revised ?? (await create(github, head, own.mark, { title, body, base: into }));
   const warning = pull.number === story.pull?.number ? undefined : await decorate(github, pull);

@@ -25,7 +25,9 @@ export function parseRemote(url: string): (Remote & { ssh: boolean }) | undefine
 /** The host behind a name from the person's SSH config, such as `github-work`. It connects to nothing. */
 async function realHost(alias: string): Promise<string> {
   const { stdout } = await execa('ssh', ['-G', '--', alias], { reject: false, stdin: 'ignore', timeout: 5000 });
-  return /^hostname (?:ssh\.)?(github\.com)$/m.exec(stdout ?? '')?.[1] ?? alias;
+  const host = /^hostname (?:ssh\.(?=github\.com$))?(\S+)$/m.exec(stdout ?? '')?.[1] ?? alias;
+  // A full name that SSH sends elsewhere, as to a tunnel, is still the server's own.
+  return isNamedGitHub(host) || !alias.includes('.') ? host : alias;
 }
 
 async function originOf(root: string): Promise<Remote | undefined> {
@@ -45,12 +47,16 @@ function isCloud(host: string): boolean {
   return host === 'github.com' || host.endsWith('.ghe.com');
 }
 
+function isNamedGitHub(host: string): boolean {
+  return isCloud(host) || host.startsWith('github.');
+}
+
 /** Whether `origin` is known to be on GitHub: by its name, or because GH_HOST or GITHUB_API_URL names its host. */
 export async function isOnGitHub(root: string): Promise<boolean> {
   const host = (await originOf(root))?.host;
   const { GH_HOST, GITHUB_API_URL = '' } = process.env;
   if (host === undefined) return false;
-  return isCloud(host) || host.startsWith('github.') || host === GH_HOST || GITHUB_API_URL.includes(`//${host}/`);
+  return isNamedGitHub(host) || host === GH_HOST || GITHUB_API_URL.includes(`//${host}/`);
 }
 
 export function apiOf(host: string): string {
@@ -75,18 +81,22 @@ export function tokenVariables(host: string): string[] {
     ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
   ];
   if (isCloud(host)) return usual;
-  return process.env.GITHUB_API_URL || process.env.GH_HOST === host ? [...usual, ...enterprise] : enterprise;
+  return process.env.GITHUB_API_URL || process.env.GH_HOST === host ? [...enterprise, ...usual] : enterprise;
 }
 
-export async function findToken(host: string): Promise<string | undefined> {
-  const given = tokenVariables(host)
-    .map((name) => process.env[name]?.trim())
-    .find((token) => token);
-  if (given) return given;
+/** A token, and what the person can do if GitHub rejects it. */
+export async function findToken(host: string): Promise<{ token: string; source: string; renewal: string } | undefined> {
+  for (const source of tokenVariables(host)) {
+    const token = process.env[source]?.trim();
+    const renewal = `Set a new one, or unset ${source} to use the login of \`gh\`; then restart the team from that shell.`;
+    if (token) return { token, source, renewal };
+  }
   const gh = await execa('gh', ['auth', 'token', '--hostname', host], {
     reject: false,
     stdin: 'ignore',
     timeout: 10_000,
   });
-  return (!gh.failed && gh.stdout.trim()) || undefined;
+  const token = gh.failed ? '' : gh.stdout.trim();
+  const renewal = `Run \`gh auth login --hostname ${host}\`, and Quintet carries on by itself.`;
+  return token ? { token, source: '`gh`', renewal } : undefined;
 }

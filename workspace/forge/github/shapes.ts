@@ -62,7 +62,9 @@ const CheckRun = z.object({
 export type CheckRun = z.infer<typeof CheckRun>;
 
 export const CheckRuns = z.object({ check_runs: z.array(CheckRun) });
-export const WorkflowRuns = z.object({ workflow_runs: z.array(z.object({ id: z.number() })) });
+export const WorkflowRuns = z.object({
+  workflow_runs: z.array(z.object({ id: z.number(), workflow_id: z.number().nullish(), event: words })),
+});
 export const WorkflowJobs = z.object({ jobs: z.array(CheckRun) });
 
 export const Statuses = z.object({
@@ -88,6 +90,5 @@ export const Issue = z.object({
   number: z.number(),
   title: z.string(),
   body: words,
-  state: words,
   pull_request: z.object({}).nullish(),
 });
