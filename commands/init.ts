@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { offerOfImport } from '../roles/legacy.ts';
 import { baseBranch } from '../workspace/base.ts';
+import { missingTools } from '../workspace/detect/missing.ts';
 import { initialise } from '../workspace/init.ts';
 import type { Call } from './call.ts';
 
@@ -21,7 +22,7 @@ export async function ensureInitialised(call: Call): Promise<boolean> {
     call.print(
       [
         `Wrote ${path}. Change it if a guess is wrong.`,
-        ...rows.map(([key, values]) => `  ${key.padEnd(7)} ${values.join(', ')}`),
+        ...rows.map(([key, values]) => `  ${key.padEnd(7)} ${values.join(`\n${' '.repeat(10)}`)}`),
       ].join('\n'),
     );
   }
@@ -29,6 +30,7 @@ export async function ensureInitialised(call: Call): Promise<boolean> {
     call.warn(
       `No checks are configured, so no story can be submitted. Put your test command under "checks" in ${path}.`,
     );
+  for (const missing of missingTools(project.config)) call.warn(`${missing} Install it, or change ${path}.`);
   return wrote;
 }
 

@@ -40,6 +40,11 @@ const stacks = [
   ['uv', { ...pyTests, 'uv.lock': '', 'pyproject.toml': '[dependency-groups]\ntests = ["pytest"]\n' }, ['uv sync --frozen --group tests'], [pytest]],
   ['Poetry', { ...pyTests, 'pyproject.toml': '[tool.poetry]\n# pytest\n' }, [venv, `${activate} && poetry install --no-interaction`], [pytest]],
   ['pip with a package', { ...pyTests, 'pyproject.toml': '[project]\n[project.optional-dependencies]\ntest = []\n[other]\ndev = 1\n' }, [venv, `${python} -m pip install -e ".[test]" pytest`], [pytest]],
+  ['Poetry with an optional group', { ...pyTests, 'pyproject.toml': '[tool.poetry.group.test]\noptional = true\n[tool.poetry.group.test.dependencies]\npytest = "*"\n[tool.poetry.group.docs]\noptional = true\n' }, [venv, `${activate} && poetry install --no-interaction --with test`], [pytest]],
+  ['extras in setup.cfg', { ...pyTests, 'setup.py': '', 'setup.cfg': '[options.extras_require]\ntesting =\n    mock\n' }, [venv, `${python} -m pip install -e ".[testing]" pytest`], [pytest]],
+  ['extras in setup.py', { ...pyTests, 'setup.py': "setup(cmdclass={'test': T}, extras_require={'dev': ['mock']})" }, [venv, `${python} -m pip install -e ".[dev]" pytest`], [pytest]],
+  ['requirements beside the tests', { ...pyTests, 'setup.py': '', 'tests/requirements.txt': 'mock' }, [venv, `${python} -m pip install -r tests/requirements.txt -e . pytest`], [pytest]],
+  ['packages that only tox names', { ...pyTests, 'setup.py': '', 'tox.ini': '[testenv]\r\ndeps =\r\n  pytest\r\n  pytest-cov >= 4 # why\r\n  dj5: Django\r\n  -rother.txt\r\n  $(x)\r\ncommands = pytest\r\n[testenv:docs]\r\ndeps = sphinx\r\n' }, [venv, `${python} -m pip install -e . pytest "pytest-cov>=4"`], [pytest]],
   ['Django', { 'app/tests.py': '', 'manage.py': '', 'requirements.txt': 'django' }, [venv, `${python} -m pip install -r requirements.txt`], [`${python} manage.py test`]],
   ['Go', { 'go.mod': '' }, [], ['go test ./...']],
   ['a Go workspace', { 'go.work': 'use (\n\t./a\n)\n', 'a/go.mod': '', 'b/go.mod': '' }, [], ['go test ./a/...']],
@@ -52,6 +57,8 @@ const stacks = [
   ['Elixir', { 'mix.exs': '' }, ['mix deps.get'], ['mix test']],
   ['Make', { Makefile: 'test := 1\ncheck: all\n' }, [], ['make check']],
   ['two languages beside a Makefile', { ...pkg('jest'), 'go.mod': '', Makefile: 'test:\n' }, [unlocked], ['npm test', 'go test ./...']],
+  ['projects one level down', { 'web/package.json': pkg('jest')['package.json'], 'api/go.mod': '', 'examples/go.mod': '', 'a b/go.mod': '', 'site/Gemfile': '' }, [`cd web && ${unlocked}`], ['cd api && go test ./...', 'cd web && npm test']],
+  ['a project below a tested root', { 'go.mod': '', 'tools/go.mod': '' }, [], ['go test ./...']],
   ['no known stack', { 'README.md': '' }, [], []],
 ];
 
@@ -63,4 +70,19 @@ test('a lockfile that git does not track is not relied on, since no worktree wil
   const repo = gitRepo({ files: pkg('jest') });
   repo.write({ 'package-lock.json': {} });
   expect(detectStack(repo.root).setup).toEqual([unlocked]);
+});
+
+test('a project that git does not track is left out', () => {
+  const repo = gitRepo();
+  repo.write({ 'scratch/go.mod': '' });
+  expect(detectStack(repo.root).checks).toEqual([]);
+});
+
+test('init prints each guess on its own line, and names a tool that is not installed', async () => {
+  const repo = gitRepo({ files: { ...pkg('jest'), 'build.zig': '' } });
+  const { stdout, stderr } = await repo.run(['init']);
+  expect(stdout).toMatch(/checks +npm test\n +zig build test\n/);
+  expect(stderr).toMatch(/^The set-up or the checks run `zig`, which is not on the PATH[^\n]*$/);
+  repo.at(repo.env.HOME).write({ 'bin/zig': '', 'bin/zig.exe': '' });
+  expect((await repo.run(['init'])).stderr).toBe('');
 });

@@ -1,29 +1,13 @@
-import { type Detector, onWindows, type SourceTree } from './source-tree.ts';
+import { optionalPoetryGroups, requirementFiles, testExtras, testGroups, toxPackages } from './python-needs.ts';
+import { type Detector, onWindows } from './source-tree.ts';
 
 const PROJECT_FILES = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt', 'Pipfile'];
-const TEST_GROUPS = ['test', 'tests', 'testing', 'dev'];
-
-/** The groups of test dependencies that one table of pyproject.toml declares. */
-function testGroups(pyproject: string, table: string): string[] {
-  const body = pyproject.split(`[${table}]`)[1]?.split(/^\[/m)[0] ?? '';
-  return TEST_GROUPS.filter((name) => new RegExp(`^"?${name}"?\\s*=`, 'm').test(body));
-}
-
-function requirementFiles(tree: SourceTree): string[] {
-  const variants = TEST_GROUPS.flatMap((name) => [
-    `requirements-${name}.txt`,
-    `requirements_${name}.txt`,
-    `${name}-requirements.txt`,
-    `requirements/${name}.txt`,
-  ]);
-  return ['requirements.txt', ...variants].filter((path) => tree.has(path));
-}
 
 /** Every tool installs into the worktree's own `.venv`, never into an environment that the person uses. */
 export const python: Detector = (tree) => {
   if (!tree.has(...PROJECT_FILES)) return undefined;
   const pyproject = tree.read('pyproject.toml');
-  const extras = testGroups(pyproject, 'project.optional-dependencies');
+  const extras = testExtras(tree);
   const groups = testGroups(pyproject, 'dependency-groups');
   const requirements = requirementFiles(tree);
   const declared = [...PROJECT_FILES, ...requirements].map(tree.read).join('\n');
@@ -49,7 +33,11 @@ export const python: Detector = (tree) => {
   // Poetry and Pipenv install into whichever environment is activated, and that may be the person's.
   const inVenv = onWindows() ? '.venv\\Scripts\\activate &&' : '. .venv/bin/activate &&';
   if (tree.has('poetry.lock') || pyproject.includes('[tool.poetry')) {
-    const install = ['poetry install --no-interaction', ...extras.map((name) => `--extras ${name}`)].join(' ');
+    const install = [
+      'poetry install --no-interaction',
+      ...extras.map((name) => `--extras ${name}`),
+      ...optionalPoetryGroups(pyproject).map((name) => `--with ${name}`),
+    ].join(' ');
     return { checks, setup: [createVenv, `${inVenv} ${install}`, ...addRunner(pipInstall)] };
   }
   if (tree.has('Pipfile')) {
@@ -61,7 +49,7 @@ export const python: Detector = (tree) => {
     ...requirements.map((path) => `-r ${path}`),
     ...(isPackage ? [extras.length > 0 ? `-e ".[${extras.join(',')}]"` : '-e .'] : []),
     ...groups.map((name) => `--group ${name}`),
-    ...(hasTests && !django ? ['pytest'] : []),
+    ...new Set([...(hasTests && !django ? ['pytest'] : []), ...toxPackages(tree)]),
   ];
   if (wanted.length === 0) return undefined;
   const pipWithGroups = groups.length > 0 ? [pipInstall('--upgrade pip')] : [];
