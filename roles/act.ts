@@ -1,11 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { MessageType } from '../bus/protocol/catalogue.ts';
 import { admit } from '../bus/protocol/decide.ts';
 import { BadInput, refuse } from '../bus/protocol/errors.ts';
 import type { Line } from '../bus/protocol/line.ts';
 import type { RawDraft } from '../bus/protocol/message.ts';
 import { lookUp } from '../bus/protocol/state.ts';
+import { requireBase } from '../workspace/base.ts';
 import { namesIn } from '../workspace/files/present.ts';
 import type { Project } from '../workspace/project.ts';
 import { requireNoProcess, requireRequested } from './restraints.ts';
@@ -26,17 +25,11 @@ export function lastStoryFile(project: Project): number {
   return rising.reduce((highest, number) => (number < highest + 1000 ? number : highest), 0);
 }
 
-/** A branch's own file shows that it has a commit, without the cost of starting git. */
-function baseHasRefFile({ gitDir, config: { base = '' } }: Project): boolean {
-  const ref = join(gitDir, 'refs', 'heads', base);
-  return existsSync(ref) && statSync(ref).isFile();
-}
-
 const ACTIONS: Partial<Record<MessageType, Action>> = {
   async 'story-created'(team, { from }) {
     const { project } = team;
     await requireRequested(team, from);
-    if (!baseHasRefFile(project)) await (await import('../workspace/base.ts')).baseCommit(project);
+    await requireBase(project);
     return { after: lastStoryFile(project) };
   },
   'story-cancelled': (team, { from }) => requireRequested(team, from),

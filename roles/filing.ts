@@ -4,7 +4,7 @@ import { BadInput } from '../bus/protocol/errors.ts';
 import { evolve } from '../bus/protocol/evolve.ts';
 import { filedFrom, type StoryFields } from '../bus/protocol/messages/stories.ts';
 import type { State } from '../bus/protocol/state.ts';
-import { baseCommit } from '../workspace/base.ts';
+import { requireBase } from '../workspace/base.ts';
 import { pathInRepository } from '../workspace/project.ts';
 import { lastStoryFile } from './act.ts';
 import type { Team } from './team.ts';
@@ -64,7 +64,7 @@ async function fileEach(state: () => State, candidates: Candidate[], store: Stor
 /** Files the candidates that are not filed yet. If the process would refuse any of them, it files none. */
 export async function fileStories(team: Team, from: string, candidates: readonly Candidate[]): Promise<Filed[]> {
   const { bus, project } = team;
-  await baseCommit(project);
+  await requireBase(project);
   const ordered = inOrder(candidates);
   const after = lastStoryFile(project);
   const draft = ({ fields, source }: Candidate) =>

@@ -7,7 +7,7 @@ import { findOpenStory, waivedChecks } from '../bus/protocol/state.ts';
 import type { Story, Submission } from '../bus/protocol/story.ts';
 import { fenced, listed } from '../bus/views/text.ts';
 import { checkCommit, runChecks } from '../workspace/checks.ts';
-import { changedFiles, git, ignoredPaths, uncommitted } from '../workspace/git.ts';
+import { changedFiles, currentBranch, git, headOf, ignoredPaths, uncommitted } from '../workspace/git.ts';
 import { outOfScope } from '../workspace/scope.ts';
 import { setUp, uncommittedWork } from '../workspace/setup.ts';
 import type { Act } from './act.ts';
@@ -23,8 +23,8 @@ async function committedWork(team: Team, story: Story, worktree: string): Promis
   if (!existsSync(worktree)) refuse(`The worktree ${worktree} is gone.`, 'End your turn, and it is made again.');
   const [dirty, commit, branch, start] = await Promise.all([
     uncommittedWork(worktree),
-    git(worktree, 'rev-parse', 'HEAD'),
-    git(worktree, 'branch', '--show-current'),
+    headOf(worktree),
+    currentBranch(worktree),
     startOf(team, story, false),
   ]);
   if (dirty.length > 0)
@@ -76,7 +76,7 @@ export async function submit(
   const request = { ...worker, story, commit, fork, waived: waivedChecks(bus.state) };
   const own = await runChecks(project, { ...request, worktree });
   const rewritten = (await uncommitted(worktree)).filter(({ untracked }) => !untracked).map(({ path }) => path);
-  if (rewritten.length > 0 || (await git(worktree, 'rev-parse', 'HEAD')) !== commit) {
+  if (rewritten.length > 0 || (await headOf(worktree)) !== commit) {
     refuse(
       `The worktree changed while the checks ran (${listed(rewritten, PATHS_SHOWN) || 'a new commit'}), so they say nothing about the commit.`,
       'Commit or undo that, then send story-done again.',

@@ -1,5 +1,5 @@
 import { BadInput } from '../bus/protocol/errors.ts';
-import { commitOf, type GitResult, git, isAncestor, tryGit } from './git.ts';
+import { commitOf, currentBranch, type GitResult, isAncestor, targetOfHead, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 
 const USUAL_BASES = ['main', 'master', 'trunk', 'develop'];
@@ -7,18 +7,16 @@ const FETCH_TIMEOUT_MS = 20_000;
 
 /** The remote's default branch; else a usual name, the current one first; else the current branch. */
 async function guessBase(root: string): Promise<string> {
-  const remoteHead = await tryGit(root, ['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD']);
-  if (remoteHead.ok) return remoteHead.stdout.replace('refs/remotes/origin/', '');
-  const current = await git(root, 'branch', '--show-current');
-  const branches = (await git(root, 'for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads')).split('\n');
-  const base = USUAL_BASES.includes(current)
-    ? current
-    : (USUAL_BASES.find((name) => branches.includes(name)) ?? current);
-  if (base === '')
+  const remoteHead = await targetOfHead(root, 'refs/remotes/origin/HEAD');
+  if (remoteHead) return remoteHead.replace('refs/remotes/origin/', '');
+  const current = await currentBranch(root);
+  if (USUAL_BASES.includes(current)) return current;
+  for (const name of USUAL_BASES) if (await commitOf(root, `refs/heads/${name}`)) return name;
+  if (current === '')
     throw new BadInput(
       'The base branch cannot be told from a detached HEAD. Set "base" in implementations/quintet.json.',
     );
-  return base;
+  return current;
 }
 
 export async function baseBranch(project: Project): Promise<string> {
@@ -55,4 +53,9 @@ export async function baseCommit(
     );
   }
   throw new BadInput('This repository has no commits yet, so a story has nothing to start from. Make a first commit.');
+}
+
+/** Throws a BadInput when a story would have nothing to start from. */
+export async function requireBase(project: Project): Promise<void> {
+  if (!(await commitOf(project.root, `refs/heads/${await baseBranch(project)}`))) await baseCommit(project);
 }

@@ -1,10 +1,15 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Fault } from '../bus/protocol/errors.ts';
+import { formatDuration } from '../bus/protocol/duration.ts';
+import { Fault, messageOf } from '../bus/protocol/errors.ts';
+import { readRef } from './ref-files.ts';
 import { TOKEN_VARIABLES } from './secrets.ts';
 
 const NETWORK_TIMEOUT_MS = 120_000;
 const NETWORK_VERBS = ['fetch', 'push', 'ls-remote'];
 const LAST_WORDS_MS = 1000;
+const MOST_OUTPUT = 100_000_000;
 const SETTINGS = ['-c', 'core.quotePath=false', '-c', 'submodule.recurse=false'];
 
 export interface GitResult {
@@ -19,9 +24,10 @@ export const GIT_LOCATION_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FI
 
 /** Git runs hooks and filters, which a model may have written. So only a command that signs in somewhere has tokens. */
 function environment(signsIn: boolean): NodeJS.ProcessEnv {
-  const tokens = signsIn ? [] : Object.keys(process.env).filter((name) => TOKEN_VARIABLES.test(name));
+  const isKept = (name: string): boolean =>
+    !GIT_LOCATION_VARIABLES.includes(name) && (signsIn || !TOKEN_VARIABLES.test(name));
   return {
-    ...Object.fromEntries([...GIT_LOCATION_VARIABLES, ...tokens].map((name) => [name, undefined])),
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isKept(name))),
     ...(!signsIn && { QUINTET_AGENT: process.env.QUINTET_AGENT ?? 'clerk' }),
     GIT_TERMINAL_PROMPT: '0',
     GIT_OPTIONAL_LOCKS: '0',
@@ -29,26 +35,26 @@ function environment(signsIn: boolean): NodeJS.ProcessEnv {
 }
 
 /** Runs git and reports how that went. It never waits for a password. */
-export async function tryGit(
+export function tryGit(
   cwd: string,
   args: readonly string[],
   options: { input?: string; timeout?: number } = {},
 ): Promise<GitResult> {
   const signsIn = args.some((arg) => NETWORK_VERBS.includes(arg));
-  const { execa } = await import('execa');
-  const running = execa('git', [...SETTINGS, ...args], {
-    cwd,
-    env: environment(signsIn),
-    input: options.input,
-    stdin: options.input === undefined ? 'ignore' : 'pipe',
-    timeout: options.timeout ?? (signsIn ? NETWORK_TIMEOUT_MS : undefined),
-    reject: false,
-  });
-  // What git leaves behind, such as a stuck ssh or a hook's daemon, holds its stderr and must not keep the caller waiting.
-  running.once('exit', () => setTimeout(() => running.stderr.destroy(), LAST_WORDS_MS).unref());
-  const result = await running;
-  const stdout = result.stdout ?? '';
-  return { ok: !result.failed, stdout, problem: result.stderr?.trim() || stdout || (result.shortMessage ?? '') };
+  const timeout = options.timeout ?? (signsIn ? NETWORK_TIMEOUT_MS : undefined);
+  const settings = { cwd, env: environment(signsIn), timeout, maxBuffer: MOST_OUTPUT, windowsHide: true };
+  const failure = (error: unknown): string => (existsSync(cwd) ? messageOf(error).trim() : `${cwd} does not exist.`);
+  // Not execa, whose loading and first call cost as much as four gits.
+  return new Promise<GitResult>((done) => {
+    const running = execFile('git', [...SETTINGS, ...args], settings, (error, output, complaint) => {
+      const stdout = output.replace(/\r?\n$/, '');
+      const late = error?.killed && timeout !== undefined && `Git timed out after ${formatDuration(timeout)}.`;
+      done({ ok: !error, stdout, problem: complaint.trim() || stdout || late || (error ? failure(error) : '') });
+    });
+    running.stdin?.on('error', () => {}).end(options.input);
+    // What git leaves behind, such as a stuck ssh or a hook's daemon, holds its stderr and must not keep the caller waiting.
+    running.once('exit', () => setTimeout(() => running.stderr?.destroy(), LAST_WORDS_MS).unref());
+  }).catch((error: unknown) => ({ ok: false, stdout: '', problem: failure(error) }));
 }
 
 /** Git's output. Throws a Fault with git's own words if it fails. */
@@ -65,6 +71,8 @@ export async function gitPaths(cwd: string, ...args: string[]): Promise<string[]
 
 /** The commit that a name stands for, if any. */
 export async function commitOf(cwd: string, name: string): Promise<string | undefined> {
+  const ref = readRef(cwd, name);
+  if (ref) return ref.commit;
   const { ok, stdout } = await tryGit(cwd, [
     'rev-parse',
     '--verify',
@@ -73,6 +81,22 @@ export async function commitOf(cwd: string, name: string): Promise<string | unde
     `${name}^{commit}`,
   ]);
   return ok ? stdout : undefined;
+}
+
+/** Throws a Fault if there is no commit. */
+export async function headOf(checkout: string): Promise<string> {
+  return readRef(checkout, 'HEAD')?.commit ?? git(checkout, 'rev-parse', 'HEAD');
+}
+
+/** The ref that HEAD, or a remote's HEAD, stands for; empty if it is detached or absent. */
+export async function targetOfHead(checkout: string, name = 'HEAD'): Promise<string> {
+  const ref = readRef(checkout, name);
+  return ref ? (ref.target ?? '') : (await tryGit(checkout, ['symbolic-ref', '--quiet', name])).stdout;
+}
+
+/** Empty if HEAD is detached. */
+export async function currentBranch(checkout: string): Promise<string> {
+  return (await targetOfHead(checkout)).replace('refs/heads/', '');
 }
 
 export async function isAncestor(cwd: string, ancestor: string, commit: string): Promise<boolean> {
@@ -109,6 +133,7 @@ export async function listWorktrees(cwd: string): Promise<{ path: string; branch
 
 /** The worktree that has a branch checked out, if any. */
 export async function checkoutOf(cwd: string, branch: string): Promise<string | undefined> {
+  if ((await currentBranch(cwd)) === branch) return cwd;
   return (await listWorktrees(cwd)).find((worktree) => worktree.branch === branch)?.path;
 }
 

@@ -5,7 +5,7 @@ import type { StorySummary } from '../bus/protocol/story.ts';
 import { short } from '../bus/protocol/text.ts';
 import { fenced, oneLine } from '../bus/views/text.ts';
 import { runChecks } from './checks.ts';
-import { conflictedFiles, git, isAncestor, tryGit } from './git.ts';
+import { conflictedFiles, headOf, isAncestor, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 import { setUp, type Worker } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
@@ -44,7 +44,7 @@ export async function trialMerge(
     if (conflicts.length === 0) throw new Fault(`Git could not make the merge commit: ${merged.problem}`);
     return { failure: `The story conflicts with ${into} in: ${conflicts.join(', ')}. ${advice}` };
   }
-  const result = await git(worktree, 'rev-parse', 'HEAD');
+  const result = await headOf(worktree);
   await setUp(project, worktree, trial);
   const checks = await runChecks(project, { ...trial, worktree, commit: result, fork: onto });
   if (checks.length === 0)

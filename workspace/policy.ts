@@ -1,15 +1,10 @@
-import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Policy } from '../bus/protocol/message.ts';
 import type { Project } from './project.ts';
+import { readRef } from './ref-files.ts';
 
-/** Whether a branch has this name, here or on origin. It reads git's own files, as starting git costs milliseconds. */
-function isBranch({ gitDir }: Project, name: string): boolean {
-  const isFile = (path: string): boolean => statSync(join(gitDir, path), { throwIfNoEntry: false })?.isFile() === true;
-  const packed = isFile('packed-refs') ? readFileSync(join(gitDir, 'packed-refs'), 'utf8') : '';
-  return [`refs/heads/${name}`, `refs/remotes/origin/${name}`].some(
-    (ref) => isFile(ref) || packed.includes(` ${ref}\n`),
-  );
+/** Whether a branch has this name, here or on origin. */
+function isBranch({ root }: Project, name: string): boolean {
+  return [`refs/heads/${name}`, `refs/remotes/origin/${name}`].some((ref) => readRef(root, ref)?.commit);
 }
 
 /** The config as the rules see it. Git cannot have both `quintet` and `quintet/001`, so beside the first it is `quintet-001`. */

@@ -1,6 +1,6 @@
 import { Fault } from '../bus/protocol/errors.ts';
 import type { StorySummary } from '../bus/protocol/story.ts';
-import { checkoutOf, conflictedFiles, git, isAncestor, tryGit } from './git.ts';
+import { checkoutOf, conflictedFiles, headOf, isAncestor, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 import { uncommittedWork } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
@@ -25,7 +25,7 @@ export async function replay(
   ]);
   const args = ['rebase', '--quiet', '--no-verify', '--committer-date-is-author-date', '--onto', onto, from];
   const { ok, problem } = await tryGit(worktree, [...settings, ...args]);
-  if (ok) return { commit: await git(worktree, 'rev-parse', 'HEAD') };
+  if (ok) return { commit: await headOf(worktree) };
   const conflicts = await conflictedFiles(worktree);
   await tryGit(worktree, ['rebase', '--abort']);
   if (conflicts.length === 0) throw new Fault(`Git could not restack story ${story.id}: ${problem}`);
@@ -43,8 +43,7 @@ export async function moveBranch(
   const checkout = await checkoutOf(project.root, branch);
   if (checkout && (checkout === project.root || (await uncommittedWork(checkout)).length > 0))
     return { reason: `the branch is in use in ${checkout}` };
-  if (checkout && (await git(checkout, 'rev-parse', 'HEAD')) !== tip)
-    throw new Fault(`${branch} moved while it was restacked.`);
+  if (checkout && (await headOf(checkout)) !== tip) throw new Fault(`${branch} moved while it was restacked.`);
   const { ok, problem } = checkout
     ? await tryGit(checkout, ['reset', '--quiet', '--keep', to])
     : await tryGit(project.root, ['update-ref', `refs/heads/${branch}`, to, tip]);

@@ -4,7 +4,8 @@ import { Fault } from '../bus/protocol/errors.ts';
 import type { FinishedStory, Story, StorySummary } from '../bus/protocol/story.ts';
 import { baseCommit } from './base.ts';
 import { SCRATCH_SIDES } from './duty-worktree.ts';
-import { commitOf, git, isAncestor, tryGit } from './git.ts';
+import { namesIn, readIfPresent } from './files/present.ts';
+import { commitOf, git, headOf, isAncestor, tryGit } from './git.ts';
 import { gitDirOf } from './locate.ts';
 import { alone } from './lock.ts';
 import type { Project } from './project.ts';
@@ -22,12 +23,17 @@ async function isWorktree({ root }: Project, path: string): Promise<boolean> {
   return gitDir !== undefined;
 }
 
+/** A worktree whose folder was deleted by hand stays on git's list, where it holds on to its branch. */
+function mayBeListed({ gitDir }: Project, path: string): boolean {
+  const list = join(gitDir, 'worktrees');
+  return namesIn(list).some((id) => readIfPresent(join(list, id, 'gitdir'))?.includes(`/${basename(path)}/.git`));
+}
+
 function add(project: Project, path: string, ...args: string[]): Promise<void> {
   // Git's own bookkeeping of worktrees is not safe against two changes at once.
   return alone(project, 'worktrees', async () => {
     if (await isWorktree(project, path)) return;
-    // Forgets a worktree whose folder was deleted by hand.
-    await tryGit(project.root, ['worktree', 'remove', path]);
+    if (mayBeListed(project, path)) await tryGit(project.root, ['worktree', 'remove', path]);
     const { problem } = await tryGit(project.root, ['worktree', 'add', '--quiet', path, ...args]);
     // Git also fails when only a post-checkout hook did, and then the worktree is whole.
     if (!(await isWorktree(project, path))) throw new Fault(`Git could not make the worktree ${path}: ${problem}`);
@@ -37,8 +43,8 @@ function add(project: Project, path: string, ...args: string[]): Promise<void> {
 function remove(project: Project, path: string): Promise<void> {
   return alone(project, 'worktrees', async () => {
     const args = ['worktree', 'remove', '--force', '--force', path];
-    // One whose folder was deleted by hand is still on git's list, where it holds on to its branch.
-    await ((await isWorktree(project, path)) ? git(project.root, ...args) : tryGit(project.root, args));
+    if (await isWorktree(project, path)) await git(project.root, ...args);
+    else if (mayBeListed(project, path)) await tryGit(project.root, args);
   });
 }
 
@@ -59,7 +65,7 @@ export async function storyWorktree(
     await add(project, path, ...(exists ? [story.branch] : ['--no-track', '-b', story.branch, from]));
     return path;
   }
-  const [head, fresh] = await Promise.all([git(path, 'rev-parse', 'HEAD'), start(false)]);
+  const [head, fresh] = await Promise.all([headOf(path), start(false)]);
   if (head !== fresh && (await isAncestor(path, head, fresh)) && (await uncommittedWork(path)).length === 0) {
     await tryGit(path, ['merge', '--quiet', '--ff-only', fresh]);
   }
@@ -132,7 +138,7 @@ export async function tidy(project: Project, story: FinishedStory): Promise<stri
   const unmerged = tip !== undefined && !(await isSafe(tip));
   const commits = `commits that were not merged are kept on the branch ${story.branch}`;
   if (await isWorktree(project, path)) {
-    const head = await git(path, 'rev-parse', 'HEAD');
+    const head = await headOf(path);
     if ((await uncommittedWork(path)).length > 0 || (head !== tip && !(await isSafe(head)))) {
       return `Story ${story.id} is ${story.stage}. Its uncommitted work is kept in ${path}${unmerged ? `, and ${commits}` : ''}.`;
     }

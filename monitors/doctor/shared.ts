@@ -2,7 +2,7 @@ import type { StreamInfo } from '@nats-io/jetstream';
 import { messageOf } from '../../bus/protocol/errors.ts';
 import { counted } from '../../bus/views/text.ts';
 import { baseBranch } from '../../workspace/base.ts';
-import { git, isAncestor, tryGit } from '../../workspace/git.ts';
+import { git, headOf, isAncestor, tryGit } from '../../workspace/git.ts';
 import type { Project } from '../../workspace/project.ts';
 import { hasOrigin, remoteTip, SUBMITTED_REFS } from '../../workspace/shared/remote.ts';
 import { type Finding, ofTeam, ok, problem, warning } from './finding.ts';
@@ -38,7 +38,7 @@ async function examineRemote(project: Project): Promise<Finding> {
     );
   const base = await baseBranch(project);
   const tip = await remoteTip(project, base);
-  const probe = `${await git(root, 'rev-parse', 'HEAD')}:${SUBMITTED_REFS}/probe`;
+  const probe = `${await headOf(root)}:${SUBMITTED_REFS}/probe`;
   const pushed = await tryGit(root, ['push', '--dry-run', '--no-verify', 'origin', probe]);
   if (!pushed.ok) return problem(`origin takes no push: ${pushed.problem}`, 'Give this machine write access to it.');
   const ahead =
