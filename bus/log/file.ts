@@ -79,8 +79,9 @@ export class FileStore implements Store {
   async pull(take: (line: Line) => void): Promise<void> {
     const cursor = this.#cursor;
     this.#reading((fd) => {
+      const isSameLog = matches(fd, cursor);
       const size = fd === undefined ? 0 : fstatSync(fd).size;
-      if (!matches(fd, cursor)) {
+      if (!isSameLog) {
         const what = fd === undefined ? 'deleted' : size < cursor.offset ? 'truncated' : 'replaced';
         throw new Fault(
           `The bus at ${this.#path} was ${what} while the team ran. Restore it if that was a mistake, then start the team again; branches and worktrees are untouched.`,
