@@ -4,7 +4,8 @@ import { allStories, findStory } from '../bus/protocol/state.ts';
 import { type BoardView, boardOf } from '../bus/views/board.ts';
 import { type Dossier, dossierOf } from '../bus/views/dossier.ts';
 import { type StoryRow, storyRow } from '../bus/views/status.ts';
-import { overview, sightOf, storyLines } from '../roles/overview.ts';
+import { overview, sightOf } from '../roles/overview.ts';
+import { storyLines } from '../roles/story-lines.ts';
 import type { Team } from '../roles/team.ts';
 import { diffOf } from '../workspace/git.ts';
 
@@ -22,7 +23,6 @@ export interface Diff {
 export class Projection {
   readonly #team: Team;
   #recent: Line[] = [];
-  #story?: { id: string; lines: Line[]; upTo: number };
 
   constructor(team: Team) {
     this.#team = team;
@@ -42,15 +42,9 @@ export class Projection {
   async dossier(typed: string): Promise<Dossier> {
     const { bus } = this.#team;
     const story = findStory(bus.state, typed);
-    const { id } = story;
-    const upTo = bus.state.seq;
-    const known = this.#story?.id === id ? this.#story : undefined;
-    const read = known
-      ? [...known.lines, ...(await bus.history(known.upTo + 1, (line) => line.story === id))]
-      : await storyLines(bus, story);
-    this.#story = { id, upTo, lines: read.filter(({ seq }) => seq <= upTo) };
+    const lines = await storyLines(bus, story);
     const sight = await sightOf(this.#team);
-    return dossierOf(bus.state, sight, findStory(bus.state, id), read);
+    return dossierOf(bus.state, sight, findStory(bus.state, story.id), lines);
   }
 
   async diff(fork: string, commit: string): Promise<Diff> {

@@ -2,6 +2,7 @@ import { stageOf } from '../bus/protocol/schedule.ts';
 import { recordOf } from '../bus/views/record.ts';
 import { oneLine } from '../bus/views/text.ts';
 import { claimsOn, covering, liveStories } from '../roles/coverage.ts';
+import { storyLines } from '../roles/story-lines.ts';
 import type { Team } from '../roles/team.ts';
 import { type Prd, prdNames, readPrd } from '../workspace/files/prd.ts';
 import type { Call } from './call.ts';
@@ -14,9 +15,7 @@ interface Trace {
 
 async function trace({ bus }: Team, prd: Prd): Promise<Trace[]> {
   const stories = liveStories(bus.state).filter((story) => claimsOn(prd, story).length > 0);
-  const ids = new Set<string | undefined>(stories.map(({ id }) => id));
-  const from = Math.min(bus.state.seq, ...stories.map(({ firstSeq }) => firstSeq));
-  const lines = await bus.history(from, ({ story }) => ids.has(story));
+  const lines = await storyLines(bus, ...stories);
   return prd.requirements.map((requirement) => ({
     id: `${prd.name}#${requirement.id}`,
     text: requirement.text,

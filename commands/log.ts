@@ -7,6 +7,7 @@ import { type Line, timeOf } from '../bus/protocol/line.ts';
 import { findStory } from '../bus/protocol/state.ts';
 import { clock } from '../bus/views/layout.ts';
 import { feed } from '../monitors/feed.ts';
+import { storyLines } from '../roles/story-lines.ts';
 import type { Call } from './call.ts';
 import { printLines, warnOfDamage } from './lines.ts';
 import { numberOption } from './values.ts';
@@ -65,9 +66,8 @@ export async function log(call: Call): Promise<void> {
     else if (last > 0) tail = [...tail, ...lines.filter(matches)].slice(-last);
   };
   let seq = bus.state.seq;
-  const first = story?.firstSeq ?? 0;
-  const from = last === undefined ? first : ((await bus.latest(last, matches, first))[0]?.seq ?? seq);
-  for await (const batch of bus.store.scan(from)) {
+  const from = story || last === undefined ? 0 : ((await bus.latest(last, matches))[0]?.seq ?? seq);
+  for await (const batch of story ? [await storyLines(bus, story)] : bus.store.scan(from)) {
     const end = batch.at(-1)?.seq ?? 0;
     const later = foreign.findIndex((row) => row.seq > end);
     take([...batch, ...foreign.splice(0, later === -1 ? foreign.length : later)].sort((a, b) => a.seq - b.seq));

@@ -1,4 +1,5 @@
-import type { Status } from '../bus/views/status.ts';
+import { allStories, type State } from '../bus/protocol/state.ts';
+import { type Status, type StoryRow, storyRow } from '../bus/views/status.ts';
 import { statusRows } from '../bus/views/status-text.ts';
 import { restUntil } from '../monitors/waiting.ts';
 import { overview } from '../roles/overview.ts';
@@ -11,9 +12,10 @@ const [OWN_SCREEN, USUAL_SCREEN, HOME, CLEAR_ROW, CLEAR_REST] = ['?1049h', '?104
   (code) => `\u001b[${code}`,
 );
 
-function print(call: Call, view: Status): void {
+function print(call: Call, state: State, view: Status): void {
+  const stories = (): StoryRow[] => allStories(state).map((story) => storyRow(state, story));
   // The same log gives the same JSON, whenever it is read.
-  if (call.flag('json')) call.printJson({ ...view, now: undefined });
+  if (call.flag('json')) call.printJson({ ...view, stories: stories(), now: undefined });
   else show(call, statusRows(view, widthOf(call)));
 }
 
@@ -33,7 +35,7 @@ async function watch(call: Call): Promise<void> {
         call.write(`${HOME}${CLEAR_ROW}${painted(call, rows).replaceAll('\n', `\n${CLEAR_ROW}`)}\n${CLEAR_REST}`);
       } else if (facts !== shown) {
         if (shown && !call.flag('json')) call.print('');
-        print(call, view);
+        print(call, team.bus.state, view);
       }
       shown = facts;
       await restUntil(team.bus, (state) => state.seq > seq, REFRESH_MS, signal);
@@ -47,7 +49,7 @@ export async function status(call: Call): Promise<void> {
   if (call.flag('watch') && !call.typedByPerson) return watch(call);
   const team = await call.team();
   warnOfDamage(call, team);
-  print(call, await overview(team));
+  print(call, team.bus.state, await overview(team));
 }
 
 export async function seen(call: Call): Promise<void> {

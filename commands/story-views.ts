@@ -4,7 +4,7 @@ import { allStories, findStory, type State } from '../bus/protocol/state.ts';
 import { type FinishedStory, STAGES, type Story } from '../bus/protocol/story.ts';
 import { recordOf, valuesOf } from '../bus/views/record.ts';
 import { numbered, oneLine, paragraphs } from '../bus/views/text.ts';
-import { storyLines } from '../roles/overview.ts';
+import { storyLines } from '../roles/story-lines.ts';
 import type { Call } from './call.ts';
 
 function rowOf(state: State, story: Story | FinishedStory) {

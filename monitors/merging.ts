@@ -8,6 +8,7 @@ import { gist, parkingOf } from '../bus/views/describe.ts';
 import { paragraphs } from '../bus/views/text.ts';
 import { act } from '../roles/act.ts';
 import type { Team } from '../roles/team.ts';
+import type { Chore } from './clerk/chore.ts';
 import { clerkOnce } from './clerk/clerk.ts';
 import { bringMergeHere } from './clerk/clone.ts';
 import { keepFiles } from './clerk/files.ts';
@@ -19,7 +20,8 @@ import { tidyUp } from './clerk/tidy.ts';
 import { POLL, watchGitHub } from './github/watch.ts';
 import { restUntil } from './waiting.ts';
 
-const CHORES = [restackChildren, handlePulls, watchGitHub, watchSprints, tidyUp, keepFiles];
+const keepOpenFiles: Chore = (desk) => keepFiles(desk, { sweep: false });
+const CHORES = [restackChildren, handlePulls, watchGitHub, watchSprints, tidyUp, keepOpenFiles];
 const LEASE_CHECK_MS = 500;
 /** GitHub takes a moment to work out whether a pull request can merge, which is worth a few more looks. */
 const LOOKS_WHILE_UNREPORTED = 4;

@@ -1,9 +1,11 @@
 import { realpathSync } from 'node:fs';
+import { basename } from 'node:path';
 import { decide } from '../bus/protocol/decide.ts';
 import { BadInput } from '../bus/protocol/errors.ts';
 import { evolve } from '../bus/protocol/evolve.ts';
+import { normalStoryId } from '../bus/protocol/line.ts';
 import { filedFrom, type StoryFields } from '../bus/protocol/messages/stories.ts';
-import type { State } from '../bus/protocol/state.ts';
+import { lookUp, type State } from '../bus/protocol/state.ts';
 import { requireBase } from '../workspace/base.ts';
 import { pathInRepository } from '../workspace/project.ts';
 import { lastStoryFile } from './act.ts';
@@ -26,11 +28,11 @@ export interface Filed extends Candidate {
 
 export function sourceOfFile({ project, bus }: Team, path: string, title: string): string {
   const real = realpathSync(path);
-  const own = [...Object.values(bus.state.stories), ...Object.values(bus.state.finished)].find(
-    ({ name }) => project.path('stories', `${name}.md`) === real,
-  );
+  const id = normalStoryId(basename(real));
+  const named = lookUp(bus.state.stories, id) ?? lookUp(bus.state.finished, id);
+  const own = named && project.path('stories', `${named.name}.md`) === real;
   // A scratch file that is used again for another story has another title.
-  return own ? `story:${own.id}` : `file:${pathInRepository(project, real)}#${title}`;
+  return own ? `story:${id}` : `file:${pathInRepository(project, real)}#${title}`;
 }
 
 /** The candidates in their own order, except that each follows those that it depends on. */
@@ -69,7 +71,9 @@ export async function fileStories(team: Team, from: string, candidates: readonly
   const after = lastStoryFile(project);
   const draft = ({ fields, source }: Candidate) =>
     ({ from, type: 'story-created', payload: fields, facts: { after, source } }) as const;
-  const trial = structuredClone(await bus.sync());
+  const { finished, ...rest } = await bus.sync();
+  // Filing changes no finished story.
+  const trial = { ...structuredClone(rest), finished };
   await fileEach(
     () => trial,
     ordered,

@@ -1,11 +1,10 @@
-import type { Bus } from '../bus/log/bus.ts';
 import type { Line } from '../bus/protocol/line.ts';
 import { findStory } from '../bus/protocol/state.ts';
-import type { StorySummary } from '../bus/protocol/story.ts';
 import { isNews } from '../bus/views/rows.ts';
 import type { Sight } from '../bus/views/sight.ts';
 import { type Status, statusOf } from '../bus/views/status.ts';
 import { type Why, whyOf } from '../bus/views/why.ts';
+import { storyLines } from './story-lines.ts';
 import type { Team } from './team.ts';
 
 const LATEST_NOTES = 5;
@@ -25,16 +24,6 @@ export async function sightOf({ bus, project, now }: Team): Promise<Sight> {
 export async function overview(team: Team): Promise<Status> {
   const sight = await sightOf(team);
   return statusOf(team.bus.state, sight);
-}
-
-/** A story's lines, oldest first. Reading stops where the story was tidied away, so an old one costs little. */
-export async function storyLines(bus: Bus, { id, firstSeq }: StorySummary): Promise<Line[]> {
-  const lines: Line[] = [];
-  for await (const batch of bus.store.scan(firstSeq)) {
-    lines.push(...batch.filter(({ story, seq }) => story === id || seq === firstSeq));
-    if (lines.some(({ type }) => type === 'story-tidied')) break;
-  }
-  return lines;
 }
 
 /** What a story waits for, and how it got there. */

@@ -1,5 +1,5 @@
 import { Bus } from '../bus/log/bus.ts';
-import { loadCache, saveCache } from '../bus/log/cache.ts';
+import { remembered } from '../bus/log/cache.ts';
 import { FileStore } from '../bus/log/file.ts';
 import type { Store } from '../bus/log/store.ts';
 import { policyOf } from '../workspace/policy.ts';
@@ -19,8 +19,7 @@ export interface Team {
 export async function openTeam(where: string | Project, clock?: () => number): Promise<Team> {
   const project = typeof where === 'string' ? new Project(where) : where;
   const prepare = (): void => project.prepare();
-  const memo = project.path('.run', 'config');
-  project.configMemo = { load: () => loadCache(memo), save: (checked) => void saveCache(memo, checked) };
+  project.configMemo = (json, check) => remembered(project.path('.run', 'config'), json, check);
   const { url } = project.config.bus;
   requireWholeCopy(project, url ? 'nats' : 'file');
   const store: Store = url

@@ -81,11 +81,8 @@ export const configSchema = once(() => {
 
 export type Config = z.output<ReturnType<typeof configSchema>>;
 
-/** Keeps the last config that passed the schema, since making the schema would be a quarter of a command's time. */
-export interface ConfigMemo {
-  load(): { json: string; config: Config } | undefined;
-  save(checked: { json: string; config: Config }): void;
-}
+/** Skips `check` for JSON that has passed it before, since making the schema would be a quarter of a command's time. */
+export type ConfigMemo = (json: string, check: () => Config) => Config;
 
 /** A missing or empty file means every default. */
 function readWritten(path: string): unknown {
@@ -101,10 +98,6 @@ function readWritten(path: string): unknown {
 
 export function readConfig(path: string, memo?: ConfigMemo): Config {
   const written = readWritten(path);
-  const json = JSON.stringify(written);
-  const known = memo?.load();
-  if (known?.json === json) return known.config;
-  const config = parseInput(configSchema(), written, path);
-  memo?.save({ json, config });
-  return config;
+  const check = (): Config => parseInput(configSchema(), written, path);
+  return memo ? memo(JSON.stringify(written), check) : check();
 }

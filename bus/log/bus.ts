@@ -2,10 +2,10 @@ import type { Draft } from '../protocol/catalogue.ts';
 import { decide } from '../protocol/decide.ts';
 import { BadInput, Fault, Refusal } from '../protocol/errors.ts';
 import { evolve } from '../protocol/evolve.ts';
-import { FORMAT_VERSION, type Line, MAX_LINE_BYTES } from '../protocol/line.ts';
+import { FORMAT_VERSION, type Line, MAX_LINE_BYTES, type Span } from '../protocol/line.ts';
 import type { Policy, RawDraft } from '../protocol/message.ts';
 import { initialState, type State } from '../protocol/state.ts';
-import { loadCache, saveCache } from './cache.ts';
+import { loadSnapshot, saveSnapshot } from './snapshot.ts';
 import type { Store } from './store.ts';
 
 const SNAPSHOT_EVERY = 200;
@@ -20,11 +20,6 @@ interface BusOptions {
   /** Removes secrets from the JSON of a payload before it is stored. */
   redact?(json: string): string;
   snapshot?: { path: string; prepare(): void };
-}
-
-interface Snapshot {
-  bookmark: string;
-  state: State;
 }
 
 interface Follower {
@@ -52,7 +47,7 @@ export class Bus {
 
   static async open(store: Store, options: BusOptions): Promise<Bus> {
     const bus = new Bus(store, options);
-    const snapshot = options.snapshot && loadCache<Snapshot>(options.snapshot.path);
+    const snapshot = options.snapshot && loadSnapshot(options.snapshot.path);
     if (snapshot && (await store.resume(snapshot.bookmark))) bus.#state = snapshot.state;
     await bus.#pull();
     await bus.#save(SNAPSHOT_AT_OPEN);
@@ -91,7 +86,7 @@ export class Bus {
     const { snapshot } = this.#options;
     if (!snapshot || this.#unsaved < after) return;
     this.#unsaved = 0;
-    await saveCache<Snapshot>(snapshot.path, { bookmark: this.store.bookmark(), state: this.#state }, snapshot.prepare);
+    await saveSnapshot(snapshot.path, { bookmark: this.store.bookmark(), state: this.#state }, snapshot.prepare);
   }
 
   sync(): Promise<State> {
@@ -157,38 +152,40 @@ export class Bus {
     );
   }
 
-  /** The lines with these `seq`s, which must be in rising order. */
+  /** The lines with these `seq`s, oldest first. */
   async lines(seqs: readonly number[]): Promise<Line[]> {
     const wanted = new Set(seqs);
     const found = this.#recent.filter(({ seq }) => wanted.has(seq));
-    if (found.length === wanted.size) return found;
-    found.length = 0;
-    while (found.length < seqs.length) {
-      const before = found.length;
-      // A far-off line is reached sooner by starting a new scan than by reading on.
-      for await (const batch of this.store.scan(seqs[before] ?? 0)) {
-        for (const line of batch) if (wanted.has(line.seq)) found.push(line);
-        if (found.length > before && (seqs[found.length] ?? Number.POSITIVE_INFINITY) > (batch.at(-1)?.seq ?? 0) + 1000)
-          break;
-      }
-      if (found.length === before) break;
-    }
-    return found;
+    const spans = seqs.map((seq): Span => [seq, seq]);
+    return found.length === wanted.size ? found : this.within(spans, ({ seq }) => wanted.has(seq));
   }
 
-  /** The counted lines from `seq` on that `keep` accepts. */
-  async history(seq: number, keep: (line: Line) => boolean): Promise<Line[]> {
+  /** The lines that `keep` accepts, of which there are none outside `spans`. */
+  async within(spans: readonly Span[], keep: (line: Line) => boolean): Promise<Line[]> {
     const kept: Line[] = [];
-    for await (const batch of this.store.scan(seq)) kept.push(...batch.filter(keep));
+    let reached = 0;
+    for (const [first, last] of spans.toSorted((a, b) => a[0] - b[0])) {
+      if (last <= reached) continue;
+      for await (const batch of this.store.scan(Math.max(first, reached + 1))) {
+        kept.push(...batch.filter(keep));
+        reached = batch.at(-1)?.seq ?? reached;
+        if (reached >= last) break;
+      }
+    }
     return kept;
   }
 
+  /** The counted lines from `seq` on that `keep` accepts. */
+  history(seq: number, keep: (line: Line) => boolean): Promise<Line[]> {
+    return this.within([[seq, Number.POSITIVE_INFINITY]], keep);
+  }
+
   /** The last `count` of those. It reads no further back than it must. */
-  async latest(count: number, keep: (line: Line) => boolean, seq = 0): Promise<Line[]> {
+  async latest(count: number, keep: (line: Line) => boolean): Promise<Line[]> {
     for (let back = count + RECENT_LINES; ; back *= 8) {
-      const from = Math.max(seq, this.#state.seq - back);
+      const from = Math.max(0, this.#state.seq - back);
       const kept = await this.history(from, keep);
-      if (kept.length >= count || from === seq) return kept.slice(Math.max(0, kept.length - count));
+      if (kept.length >= count || from === 0) return kept.slice(Math.max(0, kept.length - count));
     }
   }
 

@@ -3,7 +3,17 @@ import { messageFor } from './catalogue.ts';
 import { type Line, timeOf } from './line.ts';
 import { markSeen } from './notices.ts';
 import { keepSlots } from './slots.ts';
-import type { State } from './state.ts';
+import { lookUp, type State } from './state.ts';
+
+/** Past this many lines of others, starting a new read is quicker than reading on. */
+const LONGEST_GAP = 500;
+
+function extendSpans(state: State, { story: id, seq }: Line): void {
+  const spans = (lookUp(state.stories, id) ?? lookUp(state.finished, id))?.spans;
+  const last = spans?.at(-1);
+  if (last && seq - last[1] <= LONGEST_GAP) last[1] = seq;
+  else spans?.push([seq, seq]);
+}
 
 /**
  * Folds one counted line into the state. It depends on nothing else and never throws: a line of an unknown type or
@@ -23,6 +33,7 @@ export function evolve(state: State, line: Line): State {
     for (const pair of Object.keys(state.chatter)) if (pair.includes(agent.role)) delete state.chatter[pair];
   }
   if (line.from === 'human') state.chatter = {};
+  extendSpans(state, line);
   keepSlots(state, line);
   return state;
 }

@@ -5,7 +5,7 @@ import { type Line, timeOf } from './line.ts';
 import type { Accepted, Ask } from './message.ts';
 import { dropQuestions } from './questions.ts';
 import type { Parking } from './records.ts';
-import { findOpenStory, lookUp, type State } from './state.ts';
+import { findOpenStory, lookUp, noteLately, type State } from './state.ts';
 import type { FinishedStory, Gate, Remark, Story } from './story.ts';
 
 // The moves that several message types share.
@@ -82,7 +82,7 @@ export function finish(
   end: Pick<FinishedStory, 'stage' | 'commit'>,
   line: Line<unknown>,
 ): void {
-  const { id, title, name, branch, firstSeq, createdAt, usage } = story;
+  const { id, title, name, branch, firstSeq, spans, createdAt, usage } = story;
   endClaim(state, story.duty, line);
   unpark(state, story);
   dropQuestions(state, id, line);
@@ -97,11 +97,14 @@ export function finish(
     name,
     branch,
     firstSeq,
+    spans,
     createdAt,
     usage,
     ...place,
     finishedAt: timeOf(line),
     ...end,
   };
+  state.counts.finished += 1;
+  noteLately(state, 'finished', id);
   state.errands.push(newDuty('tidy', line, { story: id }));
 }

@@ -17,6 +17,9 @@ export interface Line<Payload = Record<string, unknown>> {
   v?: number;
 }
 
+/** A stretch of the log, by the `seq` of its first and last line. */
+export type Span = [first: number, last: number];
+
 /** A line before the store gives it a place. */
 export type Entry = Pick<Line, 'from' | 'to' | 'type' | 'story' | 'payload'>;
 

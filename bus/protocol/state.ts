@@ -81,6 +81,8 @@ export interface State {
   seq: number;
   stories: Record<string, Story>;
   finished: Record<string, FinishedStory>;
+  /** The ids of the latest finished stories, and of the latest that left work behind, so that no view reads them all. */
+  lately: { finished: string[]; kept: string[] };
   /** The story that each file, issue or finding was filed as. */
   sources: Record<string, string>;
   sprints: Record<string, Sprint>;
@@ -117,7 +119,7 @@ export interface State {
   /** What the clerk keeps failing at. */
   troubles: { key: string; text: string; story?: string; since: number }[];
   usage: Partial<Record<Role, Usage>>;
-  counts: { stories: number; questions: number; permissions: number };
+  counts: { stories: number; finished: number; questions: number; permissions: number };
 }
 
 export function initialState(): State {
@@ -125,6 +127,7 @@ export function initialState(): State {
     seq: 0,
     stories: {},
     finished: {},
+    lately: { finished: [], kept: [] },
     sources: {},
     sprints: {},
     proposals: [],
@@ -143,8 +146,14 @@ export function initialState(): State {
     notified: [],
     troubles: [],
     usage: {},
-    counts: { stories: 0, questions: 0, permissions: 0 },
+    counts: { stories: 0, finished: 0, questions: 0, permissions: 0 },
   };
+}
+
+const LATELY = 6;
+
+export function noteLately({ lately }: State, list: keyof State['lately'], id: string): void {
+  lately[list] = [...lately[list].filter((each) => each !== id), id].slice(-LATELY);
 }
 
 export function noUsage(): Usage {

@@ -1,4 +1,5 @@
 import type { Tracking } from './github.ts';
+import type { Span } from './line.ts';
 import type { CheckResult, Parking } from './records.ts';
 import type { Duty, Usage } from './state.ts';
 
@@ -33,8 +34,10 @@ export interface StorySummary {
   /** `NNN-slug`, fixed at creation; it names the worktree and the markdown files. */
   name: string;
   branch: string;
-  /** The line that created it, from which its history can be read. */
+  /** The line that created it. */
   firstSeq: number;
+  /** The stretches of the log that hold its lines. */
+  spans: Span[];
   createdAt: number;
   points?: number;
   dependsOn: string[];
@@ -136,6 +139,10 @@ export interface Story extends StorySummary {
   rounds: number;
   /** Notices about it that lose their point once it moves on. */
   announced: number[];
+}
+
+export function lastSeqOf({ spans, firstSeq }: StorySummary): number {
+  return spans.at(-1)?.[1] ?? firstSeq;
 }
 
 export function nothingSpent(): Spent {

@@ -68,7 +68,7 @@ export function happeningOf(line: Line): Happening {
   return { seq, time: timeOf(line), seat: seatOf(from), type, story, text, tone: toneOf(line) };
 }
 
-function columnsOf(state: State, { stories, agents }: Status): Column[] {
+function columnsOf(state: State, { stories, finished, agents }: Status): Column[] {
   const card = (row: StoryRow): Card => {
     const story = lookUp(state.stories, row.id);
     const abandoned = agents.some(({ id, alive }) => id === row.agent && alive === false);
@@ -83,7 +83,7 @@ function columnsOf(state: State, { stories, agents }: Status): Column[] {
             .reverse()
             .slice(0, MOST.finished)
         : rows.sort((a, b) => Number(!a.agent) - Number(!b.agent)).slice(0, MOST.cards);
-    return { title, count: rows.length, cards: shown.map(card) };
+    return { title, count: title === 'Done' ? finished : rows.length, cards: shown.map(card) };
   });
 }
 

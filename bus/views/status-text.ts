@@ -76,9 +76,9 @@ function stories(status: Status, width: number): Row[] {
   const finished = status.stories.filter(({ waitsFor }) => !waitsFor).sort((a, b) => b.since - a.since);
   const kept = finished.slice(MOST_FINISHED).filter((story) => story.kept);
   const shown = [...open.slice(0, MOST_OPEN), ...finished.slice(0, MOST_FINISHED), ...kept.slice(0, MOST_FINISHED)];
-  return titled(`Stories: ${open.length} open, ${finished.length} finished`, [
+  return titled(`Stories: ${open.length} open, ${status.finished} finished`, [
     ...shown.flatMap((story) => storyRows(story, status, width)),
-    ...more(status.stories.length - shown.length, 'quintet story list'),
+    ...more(open.length + status.finished - shown.length, 'quintet story list'),
   ]);
 }
 

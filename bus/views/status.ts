@@ -2,8 +2,7 @@ import { ROLES, type Role } from '../protocol/address.ts';
 import { claimOf } from '../protocol/duties.ts';
 import { stageOf, waitsFor } from '../protocol/schedule.ts';
 import { runningSprints } from '../protocol/sprint.ts';
-import type { State } from '../protocol/state.ts';
-import { allStories } from '../protocol/state.ts';
+import { byId, type State } from '../protocol/state.ts';
 import type { FinishedStory, Stage, Story } from '../protocol/story.ts';
 import { type Alert, alertsOf } from './alerts.ts';
 import { type Spend, spendOf, totalUsage } from './cost.ts';
@@ -43,7 +42,10 @@ export interface Status {
   now: number;
   needsYou: Need[];
   alerts: Alert[];
+  /** Every open story, and the latest of the finished ones. */
   stories: StoryRow[];
+  /** How many are finished in all. */
+  finished: number;
   agents: AgentRow[];
   clerk: boolean;
   questions: {
@@ -87,11 +89,13 @@ function agentRows(state: State, sight: Sight): AgentRow[] {
 
 /** Without a `sight`, every agent that has not left counts as alive; `overview` in roles/ supplies one. */
 export function statusOf(state: State, sight: Sight = BLIND): Status {
+  const lately = [...new Set(Object.values(state.lately).flat())].flatMap((id) => state.finished[id] ?? []);
   return {
     now: sight.now,
     needsYou: needsYou(state, sight.notes),
     alerts: alertsOf(state, sight),
-    stories: allStories(state).map((story) => storyRow(state, story)),
+    stories: [...lately, ...Object.values(state.stories)].sort(byId).map((story) => storyRow(state, story)),
+    finished: state.counts.finished,
     agents: agentRows(state, sight),
     clerk: isAlive(state, sight, 'clerk') === true,
     questions: state.questions.map(({ id, stories, text, recommended, reversible, owedBy }) => {

@@ -4,6 +4,7 @@ import type { FinishedStory } from '../../bus/protocol/story.ts';
 import { short } from '../../bus/protocol/text.ts';
 import { fenced, oneLine, paragraphs } from '../../bus/views/text.ts';
 import { lastStoryFile } from '../../roles/act.ts';
+import { storyLines } from '../../roles/story-lines.ts';
 import { baseBranch, baseCommit } from '../../workspace/base.ts';
 import { commitOf } from '../../workspace/git.ts';
 import { alone } from '../../workspace/lock.ts';
@@ -18,7 +19,7 @@ export async function checkAfterMerge(
   story: FinishedStory,
 ): Promise<void> {
   const { afterMerge, checkTimeout: timeout, parallelChecks } = project.config;
-  const [line] = await bus.history(story.firstSeq, (each) => each.story === story.id && each.type === 'story-merged');
+  const line = (await storyLines(bus, story)).find(({ type }) => type === 'story-merged');
   const merged = line && payloadOf(line, 'story-merged');
   if (!merged) return;
   const base = await baseCommit(project, { fetch: project.config.forge !== 'local' });

@@ -1,11 +1,12 @@
 import { payloadOf } from '../../bus/protocol/catalogue.ts';
 import type { Story } from '../../bus/protocol/story.ts';
+import { storyLines } from '../../roles/story-lines.ts';
 import type { Team } from '../../roles/team.ts';
 import type { Ownership } from '../../workspace/forge/forge.ts';
 
 /** Story ids repeat from team to team, and the id of the line that created a story does not. */
 export async function ownershipOf({ bus }: Team, story: Story): Promise<Ownership> {
-  const lines = await bus.history(story.firstSeq, (line) => line.seq === story.firstSeq || line.story === story.id);
+  const lines = await storyLines(bus, story);
   const commits = lines.flatMap(
     (line) => (payloadOf(line, 'story-done') ?? payloadOf(line, 'branch-updated'))?.commit ?? [],
   );

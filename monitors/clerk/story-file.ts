@@ -1,30 +1,52 @@
 import { hostname } from 'node:os';
 import { crc32 } from 'node:zlib';
 import { BadInput, Refusal } from '../../bus/protocol/errors.ts';
-import type { Line } from '../../bus/protocol/line.ts';
 import { stageOf } from '../../bus/protocol/schedule.ts';
 import { findOpenStory, findStory } from '../../bus/protocol/state.ts';
-import { recordOf, valuesOf } from '../../bus/views/record.ts';
-import { storyLines } from '../../roles/overview.ts';
+import { type FinishedStory, lastSeqOf, type Story, type StorySummary } from '../../bus/protocol/story.ts';
+import { recordOf, type StoryRecord, valuesOf } from '../../bus/views/record.ts';
+import { storyLines } from '../../roles/story-lines.ts';
 import type { Team } from '../../roles/team.ts';
 import { savedAt } from '../../workspace/files/present.ts';
 import { readText } from '../../workspace/files/read.ts';
-import { linksOf } from '../../workspace/files/stories.ts';
+import { linksOf, writeCompanions } from '../../workspace/files/stories.ts';
 import { BY_HAND, editsIn } from '../../workspace/files/story-edits.ts';
 import { MAX_PAGE_BYTES, readStoryPage, renderStoryPage } from '../../workspace/files/story-page.ts';
 import { writeIfChanged } from '../../workspace/files/write.ts';
 import { knownTokens, redact } from '../../workspace/secrets.ts';
+import { type Agreement, type Agreements, agreementOn, isUntouched, loadAgreements } from './agreements.ts';
 import type { Desk } from './chore.ts';
 
+export function storyPath({ project }: Team, { name }: StorySummary): string {
+  return project.path('stories', `${name}.md`);
+}
+
+/** The bus keeps no token, so a file that held one would never agree with its story. Throws a BadInput. */
+function textAt(path: string): string | undefined {
+  return savedAt(path) === undefined ? undefined : redact(readText(path, MAX_PAGE_BYTES), knownTokens());
+}
+
+/** What a story's file shows beside its fields. */
+function factsOf({ project, bus: { state } }: Team, story: Story | FinishedStory): Record<string, unknown> {
+  return { id: story.id, stage: stageOf(state, story), branch: story.branch, ...linksOf(project, state, story) };
+}
+
+function sourcesOf(team: Team, story: Story | FinishedStory, seq: number): string {
+  return JSON.stringify([story.createdAt, seq, factsOf(team, story)]);
+}
+
+function isUnusableEdit(error: unknown): error is BadInput | Refusal {
+  return error instanceof BadInput || error instanceof Refusal;
+}
+
 /** Takes in a hand edit, or else returns the file as it should be. Throws if it can do neither. */
-async function reconcile(team: Team, id: string, path: string, lines: readonly Line[]): Promise<string | undefined> {
-  const { bus, project } = team;
+async function reconcile(team: Team, id: string, record: StoryRecord, last?: Agreement): Promise<string | undefined> {
+  const { bus } = team;
   const story = findStory(bus.state, id);
-  const record = recordOf(lines);
-  const saved = savedAt(path);
-  // The bus keeps no token, so a file that held one would never agree with its story.
-  const page = saved === undefined ? undefined : readStoryPage(redact(readText(path, MAX_PAGE_BYTES), knownTokens()));
+  const path = storyPath(team, story);
+  const [saved, text] = [savedAt(path), textAt(path)];
   const known = valuesOf(story, record);
+  const page = text === undefined ? undefined : readStoryPage(text, isUntouched(text, last) ? known : undefined);
   // A finished story that began with no line of its own has its texts in its file alone.
   const values = page && known.acceptance.length === 0 ? page.values : known;
   const { changes = {}, conflicts = [] } = page ? editsIn(page, saved ?? 0, values, record.versions) : {};
@@ -39,41 +61,60 @@ async function reconcile(team: Team, id: string, path: string, lines: readonly L
       `The story’s ${conflicts.join(' and ')} changed after this copy was made. Remove its \`hash\` line to use the file as it is, or delete the file to keep the story as it is.`,
     );
   }
-  const stage = stageOf(bus.state, story);
-  return renderStoryPage(values, { id, stage, branch: story.branch, ...linksOf(project, bus.state, story) }, page);
+  return renderStoryPage(values, factsOf(team, story), page);
 }
 
 /** Takes in a hand edit that no clerk has got to yet. One that cannot be used is the clerk's to report. */
 export async function takeInEdit(team: Team, typed: string): Promise<void> {
   const story = findOpenStory(await team.bus.sync(), typed);
-  const path = team.project.path('stories', `${story.name}.md`);
-  if (savedAt(path) === undefined) return;
-  await reconcile(team, story.id, path, await storyLines(team.bus, story)).catch((error: unknown) => {
-    if (!(error instanceof BadInput || error instanceof Refusal)) throw error;
-  });
+  try {
+    const text = textAt(storyPath(team, story));
+    if (text === undefined || isUntouched(text, loadAgreements(team.project)[story.id])) return;
+    await reconcile(team, story.id, recordOf(await storyLines(team.bus, story)));
+  } catch (error) {
+    if (!isUnusableEdit(error)) throw error;
+  }
+}
+
+/** Whether nothing has happened to a story or its files since they agreed. */
+export function stillAgrees(team: Team, story: Story | FinishedStory, last: Agreement | undefined): boolean {
+  try {
+    return (
+      last?.sources === sourcesOf(team, story, lastSeqOf(story)) && isUntouched(textAt(storyPath(team, story)), last)
+    );
+  } catch (error) {
+    if (!isUnusableEdit(error)) throw error;
+    return false;
+  }
 }
 
 /**
- * Keeps one story and its file in agreement, and tells the person for as long as an edit cannot be used.
+ * Keeps one story and its files in agreement, and tells the person for as long as an edit cannot be used.
  * Returns when the file that it dealt with was saved.
  */
-export async function keepStoryFile(desk: Desk, id: string, lines: readonly Line[]): Promise<number | undefined> {
-  const { bus, project } = desk.team;
+export async function keepStoryFiles(desk: Desk, id: string, agreements: Agreements): Promise<number | undefined> {
+  const { team } = desk;
+  const { bus, project } = team;
   const story = findStory(bus.state, id);
-  const path = project.path('stories', `${story.name}.md`);
+  const [path, seq, last] = [storyPath(team, story), lastSeqOf(story), agreements[id]];
   // On a shared bus each clone has a file of its own.
   const key = `edit:${id}${project.config.bus.url ? `:${crc32(hostname() + project.root)}` : ''}`;
+  const record = recordOf((await storyLines(bus, story)).filter((line) => line.story === id));
+  writeCompanions(project, story, record);
+  const sources = sourcesOf(team, findStory(bus.state, id), seq);
   let saved = savedAt(path);
   let text: string | undefined;
+  delete agreements[id];
   try {
-    const next = await reconcile(desk.team, id, path, lines);
+    const next = await reconcile(team, id, record, last);
     // The person may have saved it again meanwhile.
     if (next !== undefined && savedAt(path) === saved) {
       writeIfChanged(path, next);
       saved = savedAt(path);
+      agreements[id] = agreementOn(next, sources);
     }
   } catch (error) {
-    if (!(error instanceof BadInput || error instanceof Refusal)) throw error;
+    if (!isUnusableEdit(error)) throw error;
     if ('duty' in story)
       text = `Your edit of implementations/stories/${story.name}.md is kept, but not used. ${error.message}`.slice(
         0,

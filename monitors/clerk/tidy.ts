@@ -2,6 +2,7 @@ import { payloadOf } from '../../bus/protocol/catalogue.ts';
 import { lookUp } from '../../bus/protocol/state.ts';
 import type { FinishedStory } from '../../bus/protocol/story.ts';
 import { catchUp } from '../../roles/shared/commits.ts';
+import { storyLines } from '../../roles/story-lines.ts';
 import type { Team } from '../../roles/team.ts';
 import { openForge } from '../../workspace/forge/forge.ts';
 import { tidy } from '../../workspace/worktrees.ts';
@@ -9,7 +10,7 @@ import type { Desk, Task } from './chore.ts';
 
 async function withdraw({ bus, project, now }: Team, story: FinishedStory): Promise<void> {
   if (story.stage !== 'cancelled' || project.config.forge === 'local') return;
-  const lines = await bus.history(story.firstSeq, (line) => line.story === story.id);
+  const lines = await storyLines(bus, story);
   const pulls = lines.flatMap((line) => payloadOf(line, 'pr-created') ?? payloadOf(line, 'pr-updated') ?? []);
   const number = pulls.at(-1)?.number;
   if (number !== undefined) await (await openForge(project, now)).withdraw?.(number);

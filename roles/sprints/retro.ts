@@ -8,15 +8,15 @@ import { paragraphs } from '../../bus/views/text.ts';
 import { readIfPresent } from '../../workspace/files/present.ts';
 import { writeIfChanged } from '../../workspace/files/write.ts';
 import { describeRule } from '../../workspace/rules.ts';
+import { storyLines } from '../story-lines.ts';
 import type { Team } from '../team.ts';
 
 const SETBACKS_SHOWN = 40;
 
 export async function gatherFacts({ bus, now }: Team, ids: readonly string[]): Promise<StoryFacts[]> {
   const { state } = bus;
-  const wanted = new Set(ids);
-  const first = Math.min(state.seq, ...ids.flatMap((id) => (state.stories[id] ?? state.finished[id])?.firstSeq ?? []));
-  return factsOf(state, ids, await bus.history(first, ({ story = '' }) => wanted.has(story)), now());
+  const stories = ids.flatMap((id) => state.stories[id] ?? state.finished[id] ?? []);
+  return factsOf(state, ids, await storyLines(bus, ...stories), now());
 }
 
 /** The facts, and what has been said so far, as markdown. */

@@ -26,14 +26,8 @@ describe.each([
 
   test('the latest lines of a kind are found however far back they are', async () => {
     const bus = await (await logWith(rows(700))).open();
-    const latest = async (count, from) =>
-      (await bus.latest(count, ({ seq }) => seq % 300 === 1, from)).map(({ seq }) => seq);
-    expect(await Promise.all([latest(0), latest(2), latest(4), latest(4, 2)])).toEqual([
-      [],
-      [301, 601],
-      [1, 301, 601],
-      [301, 601],
-    ]);
+    const latest = async (count) => (await bus.latest(count, ({ seq }) => seq % 300 === 1)).map(({ seq }) => seq);
+    expect(await Promise.all([latest(0), latest(2), latest(4)])).toEqual([[], [301, 601], [1, 301, 601]]);
   });
 
   test('a writer that loses a race decides again and is stored once', async () => {

@@ -1,5 +1,6 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { REFUSED } from '../support/refusal.ts';
 import { gitRepo, teamRepo, until } from '../support/repo.ts';
 import { createStory, storyAt } from '../support/story.ts';
 
@@ -39,6 +40,21 @@ test('a hand edit revises the story; one that cannot be used is kept, and report
   rmSync(repo.path(FILE));
   await until(() => repo.has(FILE));
   expect(repo.lines('story-revised')).toHaveLength(4);
+});
+
+test('a new clerk finds what changed while none ran: an edit of the same size and date, and a deleted plan', async () => {
+  const repo = await teamRepo();
+  await storyAt(repo, 'pr-open');
+  const plan = FILE.replace('stories', 'plans');
+  rmSync(repo.path(plan));
+  await repo.quintet('clerk', '--once');
+  expect(repo.read(plan)).toMatch('Write the file');
+
+  const { atime, mtime } = statSync(repo.path(FILE));
+  edit(repo, 'A greeting file exists', 'A farewell file exists');
+  utimesSync(repo.path(FILE), atime, mtime);
+  expect(await repo.run(['merge', '1'])).toMatchObject({ exitCode: REFUSED });
+  expect(repo.lines('story-revised')).toMatchObject([{ payload: { acceptance: ['A farewell file exists'] } }]);
 });
 
 test('the backlog is listed by priority, and nothing in it starts before its release', async () => {

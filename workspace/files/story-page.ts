@@ -17,9 +17,14 @@ export interface StoryPage extends Page {
 
 type Text = (typeof TEXTS)[number];
 
-/** Throws a BadInput. */
-export function readStoryPage(file: string): StoryPage {
-  return { ...splitPage(file), values: parseStory(file, { limit: MAX_PAGE_BYTES }) };
+/**
+ * Throws a BadInput. `likely` spares the reading of its markdown, if the file was written from those values;
+ * give it only for a file that nobody has touched since.
+ */
+export function readStoryPage(file: string, likely?: StoryValues): StoryPage {
+  const page = splitPage(file);
+  const known = likely && page.properties.hash === stampOf(likely);
+  return { ...page, values: known ? likely : parseStory(file, { limit: MAX_PAGE_BYTES }) };
 }
 
 function pageOf(frontmatter: Document, markdown: string): string {

@@ -10,7 +10,7 @@ import { notify } from '../notices.ts';
 import { checkResult, isGreen, parking } from '../records.ts';
 import { nextStep, storyHold } from '../schedule.ts';
 import { landsByItself } from '../sprint.ts';
-import { findOpenStory, findStory, lookUp } from '../state.ts';
+import { findOpenStory, findStory, lookUp, noteLately } from '../state.ts';
 import { type Story, verifiedCommit } from '../story.ts';
 import { short } from '../text.ts';
 
@@ -157,6 +157,7 @@ export const pullMessages = {
       const story = lookUp(state.finished, line.story);
       if (!story || line.payload.kept === undefined) return;
       story.kept = line.payload.kept;
+      noteLately(state, 'kept', story.id);
       notify(state, 'human', line);
     },
   }),

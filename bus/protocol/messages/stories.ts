@@ -44,6 +44,7 @@ export function addStory(
     covers: fields.covers,
     issue: fields.issue,
     firstSeq: line.seq,
+    spans: [[line.seq, line.seq]],
     createdAt: timeOf(line),
     revision: 1,
     duty: newDuty(firstDuty(lane), line, { story: id }),
