@@ -112,7 +112,10 @@ function meantFor(
 function unclear(waiting: readonly SlackPost[], meant: readonly SlackPost[]): string {
   if (meant.length > 1)
     return `More than one thing waits here. Start your reply with ${meant.map(({ id }) => id).join(' or ')}.`;
-  return waiting.map((post) => `To settle ${post.id}, ${howToReply(post)}.`).join(' ');
+  // A question takes any reply, but for one that starts with another's id.
+  const how = (post: SlackPost): string | undefined =>
+    post.kind === 'question' ? `start your reply with ${post.id}` : howToReply(post);
+  return waiting.map((post) => `To settle ${post.id}, ${how(post)}.`).join(' ');
 }
 
 /** A reply in a thread. False if nothing there waits for one. */

@@ -5,7 +5,8 @@ import { Bridge } from '../../monitors/slack/bridge.ts';
 import { act } from '../../roles/act.ts';
 import { takeTurn } from '../../roles/turn.ts';
 import { clockedTeam } from '../support/clocked.ts';
-import { gitRepo } from '../support/repo.ts';
+import { Crew } from '../support/github/repo.ts';
+import { CHECK, gitRepo } from '../support/repo.ts';
 import { BOT, labels, OWNER, SLACK_CONFIG, Slack, shown } from '../support/slack.ts';
 import { STORY } from '../support/story.ts';
 
@@ -16,11 +17,11 @@ async function slackTeam() {
   const slack = await Slack.start();
   const bare = gitRepo({ files: { '.gitignore': '.env\n' } });
   bare.write({ '.env': `KEY=${KEY}\nDB=postgres\n` });
-  bare.configure({ slack: SLACK_CONFIG, copy: ['.env'] });
+  bare.configure({ slack: SLACK_CONFIG, copy: ['.env'], checks: [CHECK] });
   const repo = bare.at(bare.root, slack.env);
   const { team, signal, clock } = await clockedTeam(repo);
   const send = (from, type, payload, story?) => act(team, { from, type, payload, story });
-  await send('human', 'story-created', STORY);
+  await send('human', 'story-created', { ...STORY, lane: 'tiny' });
   const sync = () => clerkOnce(team, signal);
   const ask = (fields = {}) =>
     send('manager-a', 'question', { text: 'Which?', recommended: 'This', reversible: false, ...fields }, '001');
@@ -67,6 +68,20 @@ test('a reply to a post whose own answer was lost is not taken for an earlier qu
   await sync();
   expect(answers()).toEqual([]);
   await slack.post(/Start your reply with q1 or q2/);
+});
+
+test('a “merge” that was told that nothing waits does not merge once the post has its button again', async () => {
+  const { slack, repo, team, send, sync, live } = await slackTeam();
+  await (await Crew.of(repo)).fix();
+  for (const _ of [1, 2]) await sync();
+  const post = await slack.post(/ready to merge/);
+  await send('pair-programmer-a', 'question', { text: 'Sure?', recommended: 'Yes', reversible: true }, '001');
+  await sync();
+  await live(slack.say(OWNER, 'merge', post));
+  expect(slack.whispers).toMatchObject([{ text: expect.stringContaining('Nothing here waits') }]);
+  await send('human', 'answer', { question: 'q1', text: 'Yes' });
+  await sync();
+  expect([labels(post), team.bus.state.stories['001']?.duty.kind]).toEqual([['Merge'], 'consent']);
 });
 
 test('every button has a reply that counts after downtime', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { githubRepo } from '../support/github/repo.ts';
+import { Crew, githubRepo } from '../support/github/repo.ts';
 import { TOKEN } from '../support/github/server.ts';
-import { advance, claim, DEVELOPER } from '../support/story.ts';
+import { advance } from '../support/story.ts';
 
 const LOG = [
   '2027-01-02T09:00:00.1Z ##[group]Run npm ci',
@@ -36,16 +36,21 @@ test('through the CLI, an issue goes through red CI, a review comment and a conf
   expect(pull.fields.body).not.toMatch(/@writer|Fixes #3|hidden/);
   pull.fields.body = pull.fields.body.replace('[ ] Read', '[x] Read');
 
+  // The roles have been played through the CLI once. From here on only the clerk and the person are.
+  const crew = await Crew.of(repo);
   const fix = async (expected, files) => {
     await poll();
-    const { brief, worktree } = await claim(repo, DEVELOPER, 'build');
+    const { brief, worktree } = await crew.turn();
     expect(brief).toMatch(expected);
     const before = hub.tip(pull.head);
     if (brief.includes('conflicts')) repo.at(worktree).git('merge', '--strategy=ours', '--no-edit', 'origin/main');
-    await advance(repo, '001', 'testing', { files });
+    repo.at(worktree).commit(files);
+    await crew.send('senior-developer-a', 'story-done', { summary: 'Mended it.' });
+    await crew.answer('pair-programmer-a', 'code-approved');
     await poll();
     expect(hub.tip(pull.head)).toBe(before);
-    await advance(repo, '001', 'pr-open');
+    await crew.answer('tester-a', 'story-verified', { evidence: ['Saw it.'] });
+    await poll();
     expect(hub.tip(pull.head)).toBe(repo.lines('story-verified').at(-1).payload.commit);
     return brief;
   };

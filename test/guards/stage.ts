@@ -1,9 +1,11 @@
 import { symlinkSync } from 'node:fs';
-import { onTestFinished, vi } from 'vitest';
+import { tmpdir } from 'node:os';
+import { act } from '../../roles/act.ts';
 import { judge } from '../../roles/guards/judge.ts';
-import { openTeam } from '../../roles/team.ts';
+import { takeTurn } from '../../roles/turn.ts';
+import { clockedTeam } from '../support/clocked.ts';
 import { teamRepo, writeFiles } from '../support/repo.ts';
-import { claim, DEVELOPER, REVIEWER, storyAt, TESTER } from '../support/story.ts';
+import { DEVELOPER, REVIEWER, STORY, TESTER } from '../support/story.ts';
 
 const FILES = {
   'README.md': '# Sample\n',
@@ -16,28 +18,38 @@ const FILES = {
 /** A team under the temp folder, beside its HOME, with a developer on a build duty. `everyone` adds a reviewer and a tester. */
 export async function guardedTeam({ everyone = false, ...story } = {}) {
   const repo = await teamRepo({ files: FILES });
+  const { team } = await clockedTeam(repo.at(repo.root, { TMPDIR: tmpdir(), USERPROFILE: repo.env.HOME }));
   const worktrees = {};
+  const claim = async (role) => {
+    const turn = await takeTurn(team, `${role}-cli`, 'cli');
+    worktrees[role] = turn.worktree;
+    return turn;
+  };
+  const answer = async (role, type, payload = {}, files?) => {
+    const turn = await claim(role);
+    if (files) repo.at(turn.worktree).commit(files);
+    await act(team, { from: `${role}-cli`, type, payload, story: turn.story });
+  };
+  const file = (fields) => act(team, { from: 'human', type: 'story-created', payload: { ...STORY, ...fields } });
+  const build = () => answer(DEVELOPER, 'story-done', { summary: 'Greeted.' }, { 'greeting.txt': 'Hello\n' });
   if (everyone) {
-    await storyAt(repo, 'testing');
-    worktrees.tester = (await claim(repo, TESTER, 'test')).worktree;
-    await storyAt(repo, 'code-review');
-    worktrees[REVIEWER] = (await claim(repo, REVIEWER, 'review-code')).worktree;
+    await file({});
+    await answer(DEVELOPER, 'plan-ready-for-review', { plan: 'Write the file.' });
+    await answer(REVIEWER, 'plan-approved');
+    await build();
+    await answer(REVIEWER, 'code-approved');
+    await claim(TESTER);
+    await file({ lane: 'tiny' });
+    await build();
+    await claim(REVIEWER);
   }
-  await storyAt(repo, 'building', { lane: 'tiny', ...story });
-  const { worktree } = await claim(repo, DEVELOPER, 'build');
-  worktrees[DEVELOPER] = worktree;
+  await file({ lane: 'tiny', ...story });
+  const { worktree } = await claim(DEVELOPER);
   const home = repo.env.HOME;
   writeFiles(home, { '.ssh/id_rsa': 'made up\n' });
   writeFiles(worktree, { '.env': 'KEY=made-up\n' });
   symlinkSync(repo.root, `${worktree}/to-main`, 'junction');
   symlinkSync(`${home}/.ssh/id_rsa`, `${worktree}/to-key`);
-  vi.stubEnv('HOME', home);
-  vi.stubEnv('USERPROFILE', home);
-  const team = await openTeam(repo.root);
-  onTestFinished(async () => {
-    vi.unstubAllEnvs();
-    await team.bus.close();
-  });
 
   /** The guard that denies a call, or `allow`. A text is a Bash command, and is only ever judged. */
   async function verdict(given, { role = DEVELOPER, inMain = false } = {}) {
