@@ -51,12 +51,20 @@ export function ruleText({ toolName, ruleContent }: Rule): string {
   return ruleContent === undefined ? toolName : `${toolName}(${ruleContent.replace(/[\\()]/g, '\\$&')})`;
 }
 
+export function isQuintetTool(tool: string): boolean {
+  return SERVERS.some((server) => tool.startsWith(`${server}__`));
+}
+
+/** The checks and set-up commands. Claude Code judges each part of `a && b` by itself. */
+export function worktreeCommands({ config: { checks, setup } }: Project): string[] {
+  return [...checks, ...setup].flatMap((command) => [command, ...command.split(' && ')]);
+}
+
 /** What a role may do without asking: use its tools, edit under `writable`, commit, and run the person's checks. */
 export function allowances(project: Project, role: Role, writable?: string): Rule[] {
-  const { checks, setup, roles } = project.config;
-  // Claude Code judges each part of `a && b` by itself.
-  const configured = [...checks, ...setup].flatMap((command) => [command, ...command.split(' && ')]);
-  const commands = [...LOOKING, ...(writable ? configured : []), ...(role === 'senior-developer' ? COMMITTING : [])];
+  const { roles } = project.config;
+  const configured = writable ? worktreeCommands(project) : [];
+  const commands = [...LOOKING, ...configured, ...(role === 'senior-developer' ? COMMITTING : [])];
   const servers = Object.keys(roles[role]?.mcpServers ?? {}).map((name) => `mcp__${name}`);
   return [
     ...[...SERVERS, ...servers].map((toolName) => ({ toolName })),
@@ -72,7 +80,7 @@ export function isPlainlyAllowed(
   { tool_name: tool, tool_input: input }: HookEvent,
   worktree?: string,
 ): boolean {
-  if (SERVERS.some((server) => tool.startsWith(`${server}__`))) return true;
+  if (isQuintetTool(tool)) return true;
   if (!worktree) return false;
   if (tool === 'Bash') return project.config.checks.includes(String(input.command));
   const path = relative(worktree, String(input.file_path));

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { Fault } from '../../bus/protocol/errors.ts';
-import { once } from '../../bus/protocol/fields.ts';
+import { once } from '../../bus/protocol/once.ts';
 
 export const LOGGED_OUT =
   'Claude Code is not logged in. Run `claude auth login`, or set ANTHROPIC_API_KEY, and try again.';

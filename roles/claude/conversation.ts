@@ -17,8 +17,6 @@ const CARRY_ON =
 interface Wake {
   turn: Turn;
   heard: boolean;
-  /** The person has typed into it, so it cannot count against the role. */
-  steered: boolean;
   end(outcome: Outcome): void;
 }
 
@@ -37,6 +35,8 @@ export class Conversation {
   #hold?: NodeJS.Timeout;
   /** The current turn's duty was taken away. */
   overtaken = false;
+  /** The person has typed since Quintet last rang. */
+  spokenTo = false;
   closed = false;
   toolsSince?: number;
   /** Called when a turn has ended with no hook to say so. */
@@ -54,6 +54,11 @@ export class Conversation {
 
   get isIdle(): boolean {
     return !this.#busy && !this.#hold && !this.#wake;
+  }
+
+  /** Ready, idle, and showing no menu or dialog. */
+  get isUnattended(): boolean {
+    return this.#pid !== undefined && this.isIdle && activityOf(this.#pid) !== 'waiting';
   }
 
   /** Until Claude Code has asked for its tools, a turn would begin without them. */
@@ -83,7 +88,7 @@ export class Conversation {
         resolve(outcome);
         this.#changed();
       };
-      const wake = { turn, heard: false, steered: false, end };
+      const wake = { turn, heard: false, end };
       const overtake = (): void => {
         this.overtaken = wake.heard && this.#busy;
         if (!this.#busy) this.#release();
@@ -101,8 +106,8 @@ export class Conversation {
     this.#busy = true;
     this.overtaken = false;
     if (by === 'quintet') this.#interrupted = false;
+    if (by !== 'claude') this.spokenTo = by === 'person';
     if (this.#wake && by === 'quintet') this.#wake.heard = true;
-    if (this.#wake?.heard && by === 'person') this.#wake.steered = true;
     this.#changed();
   }
 
@@ -114,7 +119,8 @@ export class Conversation {
     // The model is waiting for a command of its own, and Claude Code wakes it when that ends.
     if (unanswered && inBackground)
       this.#holdFor(this.#team.project.config.checkTimeout, () => this.#wake?.end(outcome));
-    else wake?.end(unanswered && wake.steered && outcome.ending === 'done' ? { ending: 'interrupted' } : outcome);
+    // A turn that the person has typed into cannot count against the role.
+    else wake?.end(unanswered && this.spokenTo && outcome.ending === 'done' ? { ending: 'interrupted' } : outcome);
     this.#changed();
     return wake !== undefined;
   }
@@ -124,6 +130,7 @@ export class Conversation {
     this.#release();
     this.#busy = false;
     this.#interrupted = false;
+    this.spokenTo = false;
     this.#wake?.end(outcome);
     this.#changed();
   }

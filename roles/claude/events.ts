@@ -1,30 +1,49 @@
-import * as z from 'zod';
-import { once } from '../../bus/protocol/fields.ts';
+// A hook process with no server loads this, so it does without zod.
+import { isRecord } from '../../bus/protocol/line.ts';
 
-const eventSchema = once(() =>
-  z.object({
-    hook_event_name: z.string(),
-    session_id: z.string().optional(),
-    transcript_path: z.string().optional(),
-    cwd: z.string().optional(),
-    source: z.string().optional(),
-    reason: z.string().optional(),
-    prompt: z.string().default(''),
-    tool_name: z.string().default(''),
-    tool_input: z.record(z.string(), z.unknown()).default({}),
-    error: z.string().optional(),
-    last_assistant_message: z.string().optional(),
-    background_tasks: z.array(z.unknown()).default([]),
-    /** Added by `quintet hook`: the script that Claude Code runs before each shell command. */
-    env_file: z.string().optional(),
-  }),
-);
+/** `env_file` is added by `quintet hook`: the script that Claude Code runs before each shell command. */
+const TEXTS = [
+  'session_id',
+  'transcript_path',
+  'cwd',
+  'source',
+  'reason',
+  'error',
+  'last_assistant_message',
+  'env_file',
+] as const;
 
 /** The fields that Quintet reads from any of Claude Code's hook events. */
-export type HookEvent = z.output<ReturnType<typeof eventSchema>>;
+export interface HookEvent extends Partial<Record<(typeof TEXTS)[number], string>> {
+  hook_event_name: string;
+  prompt: string;
+  tool_name: string;
+  tool_input: Record<string, unknown>;
+  tool_calls: Record<string, unknown>[];
+  background_tasks: unknown[];
+}
 
+const isText = (value: unknown): value is string => typeof value === 'string';
+const isRecords = (value: unknown): value is Record<string, unknown>[] => Array.isArray(value) && value.every(isRecord);
+
+/** Throws if a field has the wrong shape. */
 export function parseEvent(body: unknown): HookEvent {
-  return eventSchema().parse(body);
+  const field = <Value>(name: string, is: (value: unknown) => value is Value): Value | undefined => {
+    const value = isRecord(body) ? body[name] : undefined;
+    if (value === undefined || is(value)) return value;
+    throw new Error(`The hook event has a malformed "${name}".`);
+  };
+  const name = field('hook_event_name', isText);
+  if (name === undefined) throw new Error('The hook event has no "hook_event_name".');
+  return {
+    ...Object.fromEntries(TEXTS.map((key) => [key, field(key, isText)])),
+    hook_event_name: name,
+    prompt: field('prompt', isText) ?? '',
+    tool_name: field('tool_name', isText) ?? '',
+    tool_input: field('tool_input', isRecord) ?? {},
+    tool_calls: field('tool_calls', isRecords) ?? [],
+    background_tasks: field('background_tasks', Array.isArray) ?? [],
+  };
 }
 
 /** A hook's JSON output. An empty one changes nothing. */
@@ -36,6 +55,11 @@ export function replyTo(event: HookEvent, output: Record<string, unknown>): Repl
 
 export function denial(event: HookEvent, reason: string): Reply {
   return replyTo(event, { permissionDecision: 'deny', permissionDecisionReason: reason });
+}
+
+/** Ends a turn after its tool calls, with no further model request. Claude Code then fires no Stop. */
+export function halt(reason: string): Reply {
+  return { continue: false, stopReason: reason };
 }
 
 /** Shows text in answer to a typed prompt, which the model then never hears of. */

@@ -60,15 +60,15 @@ export function hookSettings({
     command: [process.execPath, ...args, '--status'].map(shellQuoted).join(' '),
     refreshInterval: role === 'manager' ? STATUS_REFRESH_SECONDS : undefined,
   };
-  // SessionStart cannot be served.
-  const first = (event: string): object => (event === 'SessionStart' ? run : served);
+  // SessionStart cannot be served. It is left out for `/clear`, which SessionEnd reports with no process to wait for.
+  const start = { matcher: 'startup|resume|fork|compact', hooks: [run, wait] };
   return {
     // The person's settings may have switched hooks off, and the guards with them.
     disableAllHooks: false,
     hooks: {
       ...hooksFor([...TOOL_EVENTS, ...(terminal ? ['SessionEnd'] : [])], () => [served]),
       ...(terminal
-        ? hooksFor(TURN_EVENTS, (event) => [first(event), wait])
+        ? { ...hooksFor(TURN_EVENTS, () => [served, wait]), SessionStart: [start] }
         : { SessionStart: [{ matcher: 'compact', hooks: [run] }], UserPromptSubmit: [{ hooks: [served] }] }),
     },
     ...(terminal && { statusLine }),

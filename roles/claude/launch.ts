@@ -1,15 +1,16 @@
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { nanoid } from 'nanoid';
-import type { Role } from '../../bus/protocol/address.ts';
+import { type Role, WORKERS } from '../../bus/protocol/address.ts';
 import { paragraphs } from '../../bus/views/text.ts';
-import { roleEnvironment } from '../../workspace/environment.ts';
+import { roleEnvironment, worktreeVariables } from '../../workspace/environment.ts';
 import { packageRoot, quintetBin } from '../../workspace/installation.ts';
 import type { Project } from '../../workspace/project.ts';
 import { rolePrompt } from '../prompts.ts';
 import { allowances, ruleText, toolsFor, under } from './allowances.ts';
 import { FOR_EVER, hookSettings } from './hooks.ts';
 import { endLeftovers, launchMark, MARK_VARIABLE } from './leftovers.ts';
+import { writeMod } from './mod.ts';
 import { writeSeat } from './seat.ts';
 
 /** The other roles use the model that the person has chosen in Claude Code. */
@@ -36,6 +37,8 @@ export interface Launch {
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** What marks every process that it starts. */
+  mark: string;
   /** Call once it has exited. Ends whatever its shell commands left running, unless told to `spare` that. */
   cleanUp(spare?: boolean): Promise<void>;
 }
@@ -52,6 +55,12 @@ function copyPlugin(project: Project, folder: string): string {
   return folder;
 }
 
+/** A worktree's variables, or with none, what each of them is in the person's own shell. */
+export async function variablesIn(project: Project, worktree?: string): Promise<Record<string, string | undefined>> {
+  const variables = await worktreeVariables(project, worktree ?? project.root);
+  return worktree ? variables : Object.fromEntries(Object.keys(variables).map((name) => [name, process.env[name]]));
+}
+
 export async function prepareLaunch(project: Project, options: LaunchOptions): Promise<Launch> {
   const { agent, role, url, terminal, worktree } = options;
   const id = `${agent}.${nanoid(6)}`;
@@ -66,10 +75,13 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
   writeSeat(seat, { url, agent });
   const { permissionMode = 'auto', roles } = project.config;
   const { model = MODELS[role], allow = [], mcpServers } = roles[role] ?? {};
+  // A worker's terminal goes from one worktree to the next, and only the guards can keep it to its own.
+  const roams = terminal && WORKERS.some((worker) => worker === role);
+  const writable = roams ? project.worktreePath('') : worktree;
   const settings = {
     ...hookSettings({ url, seat, terminal, role }),
     permissions: {
-      allow: [...allowances(project, role, worktree).map(ruleText), ...allow],
+      allow: [...allowances(project, role, writable).map(ruleText), ...allow],
       deny: [ruleText(under('Read', secret))],
     },
     enabledPlugins: { 'quintet@quintet': false },
@@ -92,15 +104,18 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
     '--model': model,
     '--plugin-dir': terminal ? copyPlugin(project, join(folder, 'plugin')) : undefined,
   };
+  const mod = roams && writeMod(join(secret, 'mod'), url, Object.keys(await variablesIn(project)));
   const mark = launchMark(project, id);
   const env = await roleEnvironment(project, agent, worktree);
   const direct = [env.NO_PROXY ?? env.no_proxy ?? [], '127.0.0.1'].flat().join(',');
   return {
     args: [
       ...Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value])),
+      ...(mod ? ['--plugin-dir', mod] : []),
       ...['--strict-mcp-config', '--exclude-dynamic-system-prompt-sections'],
     ],
     cwd: worktree ?? project.root,
+    mark,
     env: {
       ...env,
       [MARK_VARIABLE]: mark,
@@ -109,6 +124,8 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
       CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: '0',
       // Claude Code would hold back wake-ups after eight turns in a row that used no tool.
       CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: '1000000',
+      // Nothing in the plugins' folders changes, and watching them slows each move.
+      CLAUDE_CODE_PLUGIN_DIR_WATCH: '0',
     },
     async cleanUp(spare = false) {
       if (!spare) await endLeftovers(mark);

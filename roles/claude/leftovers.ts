@@ -11,23 +11,27 @@ export function launchMark(project: Project, launch = ''): string {
   return `${createHash('sha256').update(project.root).digest('hex').slice(0, 12)}-${launch}`;
 }
 
-function environmentOf(pid: number): string {
+function procFile(pid: number, name: string): string {
   try {
-    return readFileSync(`/proc/${pid}/environ`, 'latin1');
+    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
   } catch {
     // It has gone, or is another user's.
     return '';
   }
 }
 
+async function ps(...args: string[]): Promise<string[]> {
+  return (await (await import('execa')).execa('ps', args, { reject: false })).stdout.split('\n');
+}
+
 async function marked(entry: string): Promise<number[]> {
   if (process.platform === 'win32') return [];
   if (process.platform === 'linux') {
     const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
-    return pids.filter((pid) => `\0${environmentOf(pid)}`.includes(`\0${entry}`));
+    return pids.filter((pid) => `\0${procFile(pid, 'environ')}`.includes(`\0${entry}`));
   }
-  const { stdout } = await (await import('execa')).execa('ps', ['-xwwE', '-o', 'pid=,command='], { reject: false });
-  return stdout.split('\n').flatMap((row) => (row.includes(` ${entry}`) ? [Number.parseInt(row, 10)] : []));
+  const rows = await ps('-xwwE', '-o', 'pid=,command=');
+  return rows.flatMap((row) => (row.includes(` ${entry}`) ? [Number.parseInt(row, 10)] : []));
 }
 
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {
@@ -36,6 +40,20 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   } catch {
     // It has gone already.
   }
+}
+
+async function parentsOf(pids: number[]): Promise<Map<number, number>> {
+  if (process.platform === 'linux')
+    return new Map(pids.map((pid) => [pid, Number(/^PPid:\s*(\d+)/m.exec(procFile(pid, 'status'))?.[1])]));
+  const rows = (await ps('-x', '-o', 'pid=,ppid=')).map((row) => row.trim().split(/\s+/).map(Number));
+  return new Map(rows.flatMap(([pid = 0, parent = 0]) => (pids.includes(pid) ? [[pid, parent]] : [])));
+}
+
+/** Kills what a running Claude Code's shell has left behind: the marked processes that no longer descend from it. */
+export async function endStrays(mark: string): Promise<void> {
+  const parents = await parentsOf(await marked(`${MARK_VARIABLE}=${mark}`));
+  const isOurs = (pid?: number): boolean => pid === process.pid || (pid !== undefined && isOurs(parents.get(pid)));
+  for (const pid of parents.keys()) if (!isOurs(pid)) signalProcess(pid, 'SIGKILL');
 }
 
 /** Kills every other process whose mark starts with this one. It looks again, for what they started meanwhile. */

@@ -1,10 +1,12 @@
 import { EventEmitter, once } from 'node:events';
 import { createReadStream } from 'node:fs';
+import { basename } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { pauseNearLimit, type WindowUse } from '../limits.ts';
 import type { Team } from '../team.ts';
+import type { Report } from './mod.ts';
 import { readJsonLine, tokenCounts } from './usage.ts';
 
 /** The status line runs 300 ms after the last change, so an earlier report may not include the last request. */
@@ -24,11 +26,13 @@ export class Meter {
   readonly #team: Team;
   readonly #agent: string;
   readonly #reports = new EventEmitter();
-  /** How much of each transcript has been counted. */
+  /** Where each transcript is, and how much of it has been counted, by its name: `/cd` moves it. */
+  readonly #paths = new Map<string, string>();
   readonly #offsets = new Map<string, number>();
   readonly #costs = new Map<string, number>();
   #unrecorded?: number;
   #recording = Promise.resolve();
+  #ending: Promise<unknown> = Promise.resolve();
   /** When the usage limit that has been reached resets, in epoch seconds. Only a subscription reports it. */
   resetsAt?: number;
 
@@ -39,7 +43,11 @@ export class Meter {
 
   /** Leaves out what a transcript holds already, from before the role was taken. */
   skip(transcript: string, bytes: number): void {
-    this.#offsets.set(transcript, bytes);
+    this.#offsets.set(basename(transcript), bytes);
+  }
+
+  locate(transcript: string | undefined): void {
+    if (transcript) this.#paths.set(basename(transcript), transcript);
   }
 
   report(body: unknown): void {
@@ -53,11 +61,21 @@ export class Meter {
     const uses = [...use('fiveHour', limits?.five_hour), ...use('weekly', limits?.seven_day)];
     // A bus that cannot be written stops the monitor, which says why.
     pauseNearLimit(this.#team, this.#agent, uses).catch(() => {});
-    if (cost) {
-      this.#unrecorded = (this.#unrecorded ?? 0) + Math.max(0, cost.total_cost_usd - (this.#costs.get(session) ?? 0));
-      this.#costs.set(session, cost.total_cost_usd);
-    }
+    this.#charge(session, cost?.total_cost_usd);
     this.#reports.emit('report');
+  }
+
+  exceeds(dollars = Number.POSITIVE_INFINITY): boolean {
+    return Boolean(this.#unrecorded && this.#unrecorded >= dollars);
+  }
+
+  /** The conversation is being ended, and its last figures come with that, so no record need wait for others. */
+  conclude(ending: Promise<Report | undefined>): void {
+    this.#ending = ending.then((report) => {
+      if (!report) return;
+      this.#charge(report.session, report.cost);
+      this.#reports.emit('concluded');
+    });
   }
 
   /** Resolves once the figures include the turn that has just ended. */
@@ -69,28 +87,50 @@ export class Meter {
 
   /** Records a turn that has just ended, in the background. Figures that come late count towards the next. */
   record(transcript: string | undefined, story: string | undefined): void {
-    this.#recording = Promise.all([this.caughtUp(), this.#recording])
-      .then(() => this.#store(transcript, story))
-      // A bus that cannot be written stops the monitor, which says why.
-      .catch(() => {});
+    const over = new AbortController();
+    const concluded = once(this.#reports, 'concluded', { signal: over.signal });
+    this.#storeAfter(
+      Promise.race([this.caughtUp(), concluded]).finally(() => over.abort()),
+      transcript,
+      story,
+    );
+  }
+
+  recordNow(transcript: string | undefined, story: string | undefined): void {
+    this.#storeAfter(undefined, transcript, story);
   }
 
   recorded(): Promise<void> {
     return this.#recording;
   }
 
+  #charge(session: string, total: number | undefined): void {
+    if (total === undefined) return;
+    const known = this.#costs.get(session) ?? 0;
+    this.#unrecorded = (this.#unrecorded ?? 0) + Math.max(0, total - known);
+    this.#costs.set(session, Math.max(total, known));
+  }
+
+  #storeAfter(figures: unknown, transcript: string | undefined, story: string | undefined): void {
+    this.#recording = Promise.all([figures, this.#recording])
+      .then(() => this.#ending)
+      .then(() => this.#store(transcript, story))
+      // A bus that cannot be written stops the monitor, which says why.
+      .catch(() => {});
+  }
+
   async #store(transcript: string | undefined, story: string | undefined): Promise<void> {
-    const tokens = transcript && (await this.#newTokens(transcript).catch(() => undefined));
+    const tokens = transcript && (await this.#newTokens(basename(transcript)).catch(() => undefined));
     const cost = this.#unrecorded;
     this.#unrecorded = undefined;
     await this.#team.bus.send({ from: this.#agent, type: 'usage-recorded', story, payload: { ...tokens, cost } });
   }
 
-  async #newTokens(transcript: string): Promise<z.output<typeof tokenCounts>> {
-    const start = this.#offsets.get(transcript) ?? 0;
-    const fresh = await text(createReadStream(transcript, { start }));
+  async #newTokens(name: string): Promise<z.output<typeof tokenCounts>> {
+    const start = this.#offsets.get(name) ?? 0;
+    const fresh = await text(createReadStream(this.#paths.get(name) ?? name, { start }));
     const whole = fresh.slice(0, fresh.lastIndexOf('\n') + 1);
-    this.#offsets.set(transcript, start + Buffer.byteLength(whole));
+    this.#offsets.set(name, start + Buffer.byteLength(whole));
     // Each block of a reply is a line of its own, and repeats the reply's usage.
     const replies = whole.split('\n').flatMap((line) => readJsonLine(reply, line)?.message ?? []);
     const total = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };

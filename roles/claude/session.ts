@@ -7,12 +7,13 @@ import { followNeeds } from './alerts.ts';
 import { apiFailure } from './api-failure.ts';
 import { Conversation } from './conversation.ts';
 import type { Doorbell } from './doorbell.ts';
-import { denial, type HookEvent, handled, type Reply, replyTo } from './events.ts';
+import { denial, type HookEvent, halt, handled, type Reply, replyTo } from './events.ts';
 import { WAKE_SUMMARY } from './hooks.ts';
 import type { Who } from './launch.ts';
 import type { Meter } from './meter.ts';
 import { needLine } from './status-line.ts';
-import { ToolCalls } from './tool-calls.ts';
+import { ANSWERED, ToolCalls } from './tool-calls.ts';
+import { budgetLeft } from './usage.ts';
 
 /** Runs a prompt as the person's command, and returns what that printed. Undefined if it is no such command. */
 export type Typed = (prompt: string) => Promise<string | undefined>;
@@ -25,7 +26,9 @@ export interface SessionOptions extends Who {
 }
 
 const TOOLS = { waitMs: 15_000, settleMs: 1000 };
-const OVERTAKEN = 'Your duty has been taken away: its story was changed, parked or cancelled. End your turn now.';
+const OVERTAKEN = 'Your duty has been taken away: its story was changed, parked or cancelled.';
+const ENDED =
+  'Quintet ended that turn, as its story was changed, parked or cancelled. Any brief after it is a new duty.';
 
 /** Answers the hooks of one Claude Code process that plays a role in a terminal. */
 export class Session {
@@ -37,6 +40,7 @@ export class Session {
   readonly #calls: ToolCalls;
   readonly #closed = new AbortController();
   #transcript?: string;
+  #story?: string;
   #alerts: string[] = [];
 
   constructor(options: SessionOptions) {
@@ -53,6 +57,18 @@ export class Session {
       );
   }
 
+  get mayHaveTasks(): boolean {
+    return this.#calls.mayHaveTasks;
+  }
+
+  /** Takes the status line's input. A turn that has spent its story's budget is recorded at once, which parks the story. */
+  report(status: unknown): void {
+    const { team, meter } = this.#options;
+    const { turn } = this.conversation;
+    meter.report(status);
+    if (meter.exceeds(budgetLeft(team, turn))) meter.recordNow(this.#transcript, turn?.story);
+  }
+
   close(outcome?: Outcome): void {
     if (this.conversation.turn) this.#turnOver();
     this.#closed.abort();
@@ -63,9 +79,15 @@ export class Session {
   async answer(event: HookEvent, gone: AbortSignal): Promise<Reply> {
     const { conversation } = this;
     this.#transcript = event.transcript_path ?? this.#transcript;
+    this.#options.meter.locate(this.#transcript);
     switch (event.hook_event_name) {
       case 'SessionStart':
         return this.#start(event);
+      case 'SessionEnd':
+        if (event.reason === 'clear') this.#forget();
+        return {};
+      case 'PostToolBatch':
+        return this.#afterTools(event);
       case 'UserPromptSubmit':
         return this.#prompt(event);
       case 'Stop':
@@ -83,14 +105,26 @@ export class Session {
 
   #start(event: HookEvent): Reply {
     this.started = true;
-    if (event.source === 'clear') this.resumable = undefined;
-    const { turn } = this.conversation;
-    if (event.source !== 'compact' && event.source !== 'startup') {
-      if (turn) this.#turnOver();
-      this.conversation.reset();
-    }
-    const additionalContext = event.source === 'compact' ? turn?.brief : undefined;
+    if (event.source !== 'compact' && event.source !== 'startup') this.#forget();
+    if (event.source === 'resume') this.resumable = event.session_id;
+    const additionalContext = event.source === 'compact' ? this.conversation.turn?.brief : undefined;
     return replyTo(event, { watchPaths: [this.#options.bell.file], additionalContext });
+  }
+
+  #forget(): void {
+    this.resumable = undefined;
+    if (this.conversation.turn) this.#turnOver();
+    this.conversation.reset();
+  }
+
+  #afterTools(event: HookEvent): Reply {
+    const { conversation } = this;
+    const { overtaken, spokenTo, turn } = conversation;
+    const answered = this.#calls.batchEnded(event, turn) && !spokenTo;
+    if (!answered && !overtaken) return {};
+    this.#turnOver();
+    conversation.stopped({ ending: 'done' });
+    return halt(overtaken ? ENDED : ANSWERED);
   }
 
   async #prompt(event: HookEvent): Promise<Reply> {
@@ -101,6 +135,7 @@ export class Session {
     this.resumable = event.session_id;
     const fromQuintet = event.prompt.includes(`<summary>${WAKE_SUMMARY}</summary>`);
     this.conversation.began(notification ? (fromQuintet ? 'quintet' : 'claude') : 'person');
+    this.#story = this.conversation.turn?.story;
     if (!notification) await this.#awaitTools();
     return {};
   }
@@ -122,8 +157,9 @@ export class Session {
         ? { ending: 'done', reply: said }
         : apiFailure(event.error === 'rate_limit', said ?? event.error ?? 'API error', meter.resetsAt);
     await team.bus.sync();
+    this.#calls.mayHaveTasks = event.background_tasks.length > 0;
     this.#turnOver();
-    const rung = this.conversation.stopped(outcome, event.background_tasks.length > 0);
+    const rung = this.conversation.stopped(outcome, this.mayHaveTasks);
     // A limit that the person's own turn runs into is the whole team's.
     if (!rung && outcome.ending === 'limited') await endTurn(team, { agent, duty: 'notices' }, outcome);
     return {};
@@ -131,7 +167,7 @@ export class Session {
 
   #turnOver(): void {
     this.#calls.closePrompts();
-    this.#options.meter.record(this.#transcript, this.conversation.turn?.story);
+    this.#options.meter.record(this.#transcript, this.#story);
   }
 
   /** Shows, with a bell and no model request, what has come to need the person. */

@@ -1,13 +1,17 @@
 import { rmSync } from 'node:fs';
 import { execa } from 'execa';
 import { TITLES } from '../../bus/protocol/address.ts';
+import type { Project } from '../../workspace/project.ts';
 import { serve } from '../loopback.ts';
 import { relayRoutes } from '../mcp/relay.ts';
 import { toolboxOf } from '../mcp/tools.ts';
+import { worktreeCommands } from './allowances.ts';
 import { Doorbell } from './doorbell.ts';
-import { parseEvent } from './events.ts';
+import { type HookEvent, parseEvent, replyTo } from './events.ts';
 import { HOOKS_BLOCKED } from './hooks.ts';
-import { prepareLaunch } from './launch.ts';
+import { prepareLaunch, variablesIn } from './launch.ts';
+import { endStrays } from './leftovers.ts';
+import { ModLink } from './mod.ts';
 import { Session, type SessionOptions } from './session.ts';
 import { ownStatusLine, teamLines } from './status-line.ts';
 
@@ -20,9 +24,20 @@ type Exit = { by: 'person' } | { by: 'launcher' } | { by: 'crash' | 'fault'; cau
 
 export interface TerminalProcess {
   session: Session;
+  mod: ModLink;
+  /** Whether a move would leave nothing of the last story behind. */
+  canMove(): boolean;
+  /** Goes to a worktree, or the person's checkout, and begins a new conversation. If not, it must be ended. */
+  moveTo(worktree?: string): Promise<boolean>;
   /** Resolves once nothing of it is left. */
   exited: Promise<Exit>;
   end(): void;
+}
+
+/** A worker's allowances name the checks and set-up commands, but they are not meant for the person's checkout. */
+function runsConfigured(project: Project, { hook_event_name: name, tool_input: { command } }: HookEvent): boolean {
+  if (name !== 'PreToolUse' || typeof command !== 'string') return false;
+  return worktreeCommands(project).some((configured) => command.includes(configured));
 }
 
 /** Starts Claude Code on this process's terminal, with its hooks served from here. */
@@ -34,6 +49,8 @@ export async function startTerminal(
   const { project } = team;
   const bell = new Doorbell(project.runPath('claude', `${agent}.bell`));
   const session = new Session({ ...options, bell });
+  const mod = new ModLink();
+  let inWorktree = worktree !== undefined;
   let ending: Exit | undefined;
   let [quitting, hooked] = [false, false];
   const server = await serve({
@@ -42,8 +59,11 @@ export async function startTerminal(
       quitting =
         event.hook_event_name === 'SessionEnd' ? event.reason !== 'clear' && event.reason !== 'resume' : quitting;
       hooked ||= event.hook_event_name === 'UserPromptSubmit';
-      return session.answer(event, gone);
+      const reply = await session.answer(event, gone);
+      const asks = !inWorktree && role !== 'manager' && !reply.hookSpecificOutput && runsConfigured(project, event);
+      return asks ? replyTo(event, { permissionDecision: 'ask' }) : reply;
     },
+    mod: mod.route,
     wait(body, gone) {
       if (!hooked && parseEvent(body).hook_event_name === 'UserPromptSubmit') {
         setTimeout(() => hooked || end({ by: 'fault', cause: HOOKS_BLOCKED }), SERVED_HOOK_MS).unref();
@@ -51,7 +71,7 @@ export async function startTerminal(
       return bell.wait(gone);
     },
     async status(body, gone) {
-      meter.report(body);
+      session.report(body);
       const own = await ownStatusLine(project.root, launch, body, gone);
       return [own || [], await teamLines(team, options)].flat().join('\n');
     },
@@ -88,5 +108,20 @@ export async function startTerminal(
     await launch.cleanUp(role === 'manager' && exit.by === 'person');
     return exit;
   });
-  return { session, exited, end: () => end({ by: 'launcher' }) };
+  // A role's own servers would stay in the old folder, and on Windows any process there keeps it from being removed.
+  const staysClean = process.platform !== 'win32' && !project.config.roles[role]?.mcpServers;
+  return {
+    session,
+    mod,
+    exited,
+    end: () => end({ by: 'launcher' }),
+    canMove: () => staysClean && mod.isListening && session.conversation.hasTools && !session.mayHaveTasks,
+    async moveTo(to) {
+      const moved = mod.order({ move: { folder: to ?? project.root, variables: await variablesIn(project, to) } });
+      meter.conclude(moved);
+      inWorktree = to !== undefined;
+      await endStrays(launch.mark);
+      return (await moved) !== undefined;
+    },
+  };
 }

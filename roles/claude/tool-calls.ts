@@ -5,15 +5,24 @@ import { describeNotice } from '../../bus/views/describe.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import type { Team } from '../team.ts';
 import type { Turn } from '../turn.ts';
+import { isQuintetTool } from './allowances.ts';
 import { type HookEvent, type Reply, replyTo } from './events.ts';
 import { guardReply } from './guarding.ts';
 import { askPerson } from './permissions.ts';
+
+/** The model reads why its turn was ended only after its next brief. */
+export const ANSWERED = 'Quintet has that answer. Any brief after it is a new duty.';
+/** How a call asks to run in the background, and how Claude Code says that it has moved one there. */
+const IN_BACKGROUND = /"run_in_background":true|\bbackground(ed)?\b.{0,30}\bID\b/;
 
 /** Attends the tool calls of one Claude Code process, terminal or headless: guards, notes and permission prompts. */
 export class ToolCalls {
   readonly #team: Team;
   readonly #agent: string;
   readonly #prompts = new Set<AbortController>();
+  #unreadNotes = false;
+  /** Only a Stop tells for sure whether commands are running in the background. */
+  mayHaveTasks = false;
 
   constructor(team: Team, agent: string) {
     this.#team = team;
@@ -26,11 +35,26 @@ export class ToolCalls {
 
   async answer(event: HookEvent, gone: AbortSignal, turn?: Turn): Promise<Reply> {
     if (event.hook_event_name === 'PermissionRequest') return this.#ask(event, gone);
-    if (event.hook_event_name === 'PostToolBatch') this.closePrompts();
     if (event.hook_event_name !== 'PreToolUse') return {};
     const denied = await guardReply(this.#team, this.#agent, event);
     const notes = turn && !denied ? await this.#freshNotes(turn) : undefined;
+    this.#unreadNotes ||= Boolean(notes);
     return denied ?? (notes ? replyTo(event, { additionalContext: notes }) : {});
+  }
+
+  /**
+   * Call after each batch of tool calls. True if the batch answered a story's duty, and the model has nothing left to
+   * read or to stop: one more request would only have it say so.
+   */
+  batchEnded({ tool_calls: calls }: HookEvent, turn?: Turn): boolean {
+    const unread = this.#unreadNotes;
+    this.#unreadNotes = false;
+    this.closePrompts();
+    this.mayHaveTasks ||= IN_BACKGROUND.test(JSON.stringify(calls));
+    const answered = turn?.worktree !== undefined && !claimOf(this.#team.bus.state, this.#agent);
+    return (
+      answered && calls.length === 1 && isQuintetTool(String(calls[0]?.tool_name)) && !unread && !this.mayHaveTasks
+    );
   }
 
   /** Claude Code does not end a waiting hook when its dialog is answered in the terminal. */

@@ -1,5 +1,8 @@
 import * as z from 'zod';
 import type { TurnUsage } from '../../bus/protocol/records.ts';
+import { lookUp } from '../../bus/protocol/state.ts';
+import type { Team } from '../team.ts';
+import type { Turn } from '../turn.ts';
 
 /** Token counts as the Messages API reports them, read as Quintet keeps them. */
 export const tokenCounts = z
@@ -17,6 +20,12 @@ export const tokenCounts = z
       cacheWrite: usage.cache_creation_input_tokens ?? 0,
     }),
   );
+
+/** In dollars, what the story of a turn may still cost. Undefined for a turn that is no story's step. */
+export function budgetLeft({ bus, project }: Team, turn: Turn | undefined): number | undefined {
+  const story = turn?.worktree ? lookUp(bus.state.stories, turn.story) : undefined;
+  return story && (story.budgets.cost ?? project.config.budgets.cost) - story.spent.cost;
+}
 
 /** A line of Claude Code's JSONL, if it has this shape. */
 export function readJsonLine<Value>(schema: z.ZodType<Value>, line: string): Value | undefined {

@@ -1,15 +1,14 @@
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { Fault } from '../../bus/protocol/errors.ts';
-import { lookUp } from '../../bus/protocol/state.ts';
 import { type Group, startGroup } from '../../workspace/group.ts';
 import { apiFailure } from '../claude/api-failure.ts';
 import { LOGGED_OUT } from '../claude/binary.ts';
-import { parseEvent, replyTo } from '../claude/events.ts';
+import { halt, parseEvent, replyTo } from '../claude/events.ts';
 import { HOOKS_BLOCKED } from '../claude/hooks.ts';
 import { prepareLaunch } from '../claude/launch.ts';
-import { ToolCalls } from '../claude/tool-calls.ts';
-import { readJsonLine, tokenCounts } from '../claude/usage.ts';
+import { ANSWERED, ToolCalls } from '../claude/tool-calls.ts';
+import { budgetLeft, readJsonLine, tokenCounts } from '../claude/usage.ts';
 import { pauseNearLimit, type WindowUse } from '../limits.ts';
 import { serve } from '../loopback.ts';
 import { relayRoutes } from '../mcp/relay.ts';
@@ -74,11 +73,9 @@ async function outcomeOf(claude: Group, uses: WindowUse[], onReply: () => void):
 }
 
 /** Cost is recorded when a turn ends, so without this one turn could overrun its story's budget by any amount. */
-function costLimit({ bus, project }: Team, turn: Turn): string[] {
-  const story = turn.worktree ? lookUp(bus.state.stories, turn.story) : undefined;
-  if (!story) return [];
-  const left = (story.budgets.cost ?? project.config.budgets.cost) - story.spent.cost;
-  return ['--max-budget-usd', String(Math.max(0.01, left))];
+function costLimit(team: Team, turn: Turn): string[] {
+  const left = budgetLeft(team, turn);
+  return left === undefined ? [] : ['--max-budget-usd', String(Math.max(0.01, left))];
 }
 
 async function play(team: Team, turn: Turn, signal: AbortSignal): Promise<Outcome> {
@@ -90,6 +87,7 @@ async function play(team: Team, turn: Turn, signal: AbortSignal): Promise<Outcom
       const event = parseEvent(body);
       hooked = true;
       if (event.source === 'compact') return replyTo(event, { additionalContext: turn.brief });
+      if (event.hook_event_name === 'PostToolBatch') return calls.batchEnded(event, turn) ? halt(ANSWERED) : {};
       return calls.answer(event, gone, turn);
     },
     ...relayRoutes(toolboxOf(team, turn), { lost: () => broken.abort() }),

@@ -1,37 +1,42 @@
 import { EventEmitter, once } from 'node:events';
 import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault } from '../../bus/protocol/errors.ts';
-import { lookUp } from '../../bus/protocol/state.ts';
 import type { Who } from '../claude/launch.ts';
 import { Meter } from '../claude/meter.ts';
 import type { Typed } from '../claude/session.ts';
 import { startTerminal, type TerminalProcess } from '../claude/terminal-process.ts';
 import type { Team } from '../team.ts';
 import type { Outcome, Turn } from '../turn.ts';
+import { isPrepared, type Place, placeAhead } from './ahead.ts';
 import type { Runner } from './runner.ts';
 
 const START_MS = 60_000;
 /** So many crashes, each so soon after its start, mean that restarting will not help. */
 const CRASH_LOOP = { crashes: 5, withinMs: 10_000 };
+/** The role whose duty has just come due gets the machine first, and makes the worktree. */
+const AHEAD = { afterMs: 400, atMostMs: 10_000 };
+/** After so many moves in a row that Claude Code did not carry out, it is no longer asked. */
+const REFUSALS = 2;
 
-/** `folder` tells a worktree from one that was removed and made again at its path. */
-type Place = Pick<Turn, 'worktree' | 'story'> & { folder?: number };
-
+/** Tells a worktree from one that was removed and made again at its path. */
 function folderAt(path: string | undefined): number | undefined {
   return path === undefined ? undefined : statSync(path, { throwIfNoEntry: false })?.ino;
 }
 
 /**
- * Claude Code on this process's terminal. It is started anew in the worktree of each story that the role turns to,
- * which gives the story a fresh conversation, its own folder and its own ports.
+ * Claude Code on this process's terminal. A worker's is moved to the worktree of each duty, ahead of time if that can
+ * be foreseen, which gives the story a fresh conversation, its own folder and its own ports.
  */
 export class TerminalRunner implements Runner {
   readonly name = 'terminal';
   readonly voice = 'tools';
   readonly #options: Who & { team: Team; typed: Typed; meter: Meter };
   readonly #starts = new EventEmitter();
-  #place: Place = {};
+  #place: Place & { folder?: number } = {};
   #running?: TerminalProcess;
+  #movingAhead?: Promise<void>;
+  #refusals = 0;
 
   constructor(team: Team, who: Who, typed: Typed) {
     this.#options = { ...who, team, typed, meter: new Meter(team, who.agent) };
@@ -41,6 +46,8 @@ export class TerminalRunner implements Runner {
   async keepOpen(signal: AbortSignal): Promise<void> {
     let crashes = 0;
     let resume: string | undefined;
+    // A bus that fails stops the monitor, which says why.
+    if (this.#options.role !== 'manager') this.#keepAhead(signal).catch(() => {});
     while (!signal.aborted) {
       const since = performance.now();
       if (folderAt(this.#place.worktree) === undefined) this.#place = {};
@@ -51,7 +58,6 @@ export class TerminalRunner implements Runner {
       if (signal.aborted || place !== this.#place) running.end();
       else this.#running = running;
       this.#starts.emit('start');
-      this.#leaveWhenFinished(running, place, over.signal).catch(() => {});
       const exit = await running.exited;
       this.#running = undefined;
       over.abort();
@@ -78,15 +84,12 @@ export class TerminalRunner implements Runner {
   }
 
   async play(turn: Turn, signal: AbortSignal): Promise<Outcome> {
+    await this.#movingAhead;
     await this.ready(signal);
     const stuck = this.#options.role !== 'manager' && !this.#running?.session.conversation.hasTools;
     const there = turn.worktree === this.#place.worktree && folderAt(turn.worktree) === this.#place.folder;
-    if (turn.worktree && (!there || stuck)) await this.#moveTo(turn);
-    const conversation = (await this.#current(signal))?.session.conversation;
-    await conversation?.until(
-      () => conversation.closed || conversation.hasTools,
-      AbortSignal.any([signal, AbortSignal.timeout(START_MS)]),
-    );
+    if (turn.worktree && (!there || stuck)) await this.#moveTo(turn, signal);
+    const conversation = (await this.#withTools(signal))?.session.conversation;
     if (conversation?.hasTools) return conversation.play(turn, turn.brief, signal);
     return { ending: 'failed', cause: 'Claude Code did not get ready. Its terminal may be showing a dialog.' };
   }
@@ -98,21 +101,49 @@ export class TerminalRunner implements Runner {
     return this.#running;
   }
 
-  async #moveTo({ worktree, story }: Place): Promise<void> {
-    const running = this.#running;
-    this.#place = { worktree, story, folder: folderAt(worktree) };
-    this.#running = undefined;
-    await this.#options.meter.recorded();
-    running?.end();
+  async #withTools(signal: AbortSignal): Promise<TerminalProcess | undefined> {
+    const running = await this.#current(signal);
+    const conversation = running?.session.conversation;
+    await conversation?.until(
+      () => conversation.closed || conversation.hasTools,
+      AbortSignal.any([signal, AbortSignal.timeout(START_MS)]),
+    );
+    return running;
   }
 
-  /** A finished story's worktree is about to be removed, so the terminal goes back to the person's checkout. */
-  async #leaveWhenFinished(running: TerminalProcess, { story }: Place, signal: AbortSignal): Promise<void> {
-    if (story === undefined) return;
-    const { conversation } = running.session;
-    await this.#options.team.bus.until((state) => !lookUp(state.stories, story), signal);
-    await conversation.until(() => conversation.isIdle, signal);
-    if (signal.aborted || this.#running !== running) return;
-    await this.#moveTo({});
+  /** Within the running Claude Code if that can be done, and else by starting it again. */
+  async #moveTo({ worktree, story }: Place, signal: AbortSignal): Promise<void> {
+    const running = this.#running;
+    this.#place = { worktree, story, folder: folderAt(worktree) };
+    if (running?.canMove() && this.#refusals < REFUSALS) {
+      this.#refusals = (await running.moveTo(worktree)) ? 0 : this.#refusals + 1;
+      if (this.#refusals === 0) return;
+    }
+    await this.#options.meter.recorded();
+    const draft = (await running?.mod.order({}))?.draft;
+    this.#running?.end();
+    this.#running = undefined;
+    const started = await this.#withTools(signal);
+    if (draft) await started?.mod.order({ fill: draft });
+  }
+
+  /** Moves an idle worker to where it will be needed, and out of a worktree that is about to be removed. */
+  async #keepAhead(signal: AbortSignal): Promise<void> {
+    const { team, agent } = this.#options;
+    const guess = (): Place | undefined =>
+      placeAhead(team, agent, this.#place, this.#running?.session.conversation.spokenTo === true);
+    for (let wait = AHEAD.afterMs; await team.bus.until(guess, signal); ) {
+      await sleep(wait, undefined, { signal });
+      await this.ready(signal);
+      const place = guess();
+      // What git cannot do now is reported when the duty comes.
+      const prepared = place && (await isPrepared(team, place).catch(() => false));
+      wait = place && !prepared ? Math.min(2 * wait, AHEAD.atMostMs) : AHEAD.afterMs;
+      const still = guess();
+      if (!prepared || !still || still.worktree !== place.worktree) continue;
+      if (!this.#running?.session.conversation.isUnattended) continue;
+      this.#movingAhead = this.#moveTo(place, signal);
+      await this.#movingAhead;
+    }
   }
 }

@@ -13,7 +13,7 @@ export async function withClaude(bench: Bench, project: Project, script: Script)
   const model = new Model(script);
   Object.assign(project.env, installClaude(packageRoot, project.env.HOME ?? '', project.root, await model.listen()));
   writeFiles(project.root, {
-    'implementations/quintet.json': { checks: ['git diff --check'], permissionMode: 'default' },
+    'implementations/quintet.json': { base: 'main', checks: ['git diff --check'], permissionMode: 'default' },
   });
   bench.defer(() => model.close());
   bench.defer(() => project.quintet('down'));

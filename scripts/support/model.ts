@@ -54,7 +54,9 @@ function describe(raw: string, number: number): ModelRequest {
   const fresh = body.messages.slice(spoke + 1).flatMap(({ content }) => blocksOf(content));
   const text = textOf(fresh);
   const tools = (body.tools ?? []).map(({ name }) => name);
-  const result = text.includes('[Request interrupted') ? undefined : fresh.find(({ type }) => type === 'tool_result');
+  const result = /\[Request interrupted|hook stopped continuation/.test(text)
+    ? undefined
+    : fresh.find(({ type }) => type === 'tool_result');
   const kind = text.includes('CRITICAL: Respond with TEXT ONLY') ? 'compaction' : tools.length > 0 ? 'work' : 'title';
   return { number, at, bytes: Buffer.byteLength(raw), body, system: textOf(body.system), tools, text, result, kind };
 }

@@ -45,8 +45,8 @@ needs('tmux')('four terminals take a typed request to a pull request, and a type
   for (const worker of terminals.slice(1)) await worker.shows('· idle');
 
   expect(model.turns.map(dutyOf)).toEqual(['typed', 'typed', ...SIX_WAKE_UPS]);
-  // Two typed turns, six wake-ups and nine tool results: none for a title, for /merge, or while idle.
-  expect(model.requests).toHaveLength(17);
+  // Two typed turns, six wake-ups and four tool results: none for a title, for /merge, after an answer or while idle.
+  expect(model.requests).toHaveLength(12);
   expect(repo.lines('permission-requested')).toEqual([]);
   await until(() => repo.lines('usage-recorded').length === 8);
   // A turn that follows at once can have its tokens counted with the one before, so they are checked by agent.
@@ -68,7 +68,7 @@ test('`quintet run` does the same with headless Claude Code, and records what it
   await repo.quintet('merge', '001');
   expect(repo.git('show', 'main:feature-001.txt')).toBe('Built.');
   expect(model.turns.map(dutyOf)).toEqual(['news', 'news', ...SIX_WAKE_UPS]);
-  expect(model.requests).toHaveLength(17);
+  expect(model.requests).toHaveLength(12);
   const usage = repo.lines('usage-recorded').map(({ payload }) => payload);
   expect(usage.filter(({ cost, input, output }) => cost > 0 && input > 0 && output > 0)).toHaveLength(8);
 });

@@ -1,134 +1,77 @@
-import { storyId } from '../../../bus/protocol/line.ts';
-import { until } from '../../support/machine.ts';
+import { join } from 'node:path';
+import { until, writeFiles } from '../../support/machine.ts';
 import type { Model, ModelRequest } from '../../support/model.ts';
-import { dutyOf, scriptedTeam } from '../../support/scripted-team.ts';
-import { Tmux } from '../../support/tmux.ts';
+import { scriptedTeam } from '../../support/scripted-team.ts';
 import { withClaude } from '../claude.ts';
-import { type Area, type Bench, count, median, ms, rounded, times } from '../harness.ts';
+import { type Area, type Bench, count, rounded, times } from '../harness.ts';
 import { Project } from '../project.ts';
+import { graphOf } from '../sprint/graphs.ts';
+import { itemsOf } from '../sprint/roles.ts';
+import { bytesOf, isManager, repeatedShare, storyOf } from '../tokens/requests.ts';
+import { measureStarting } from '../tokens/starting.ts';
+import { mergeNext, startTeam, untilLines, WAYS, type Way } from '../tokens/team.ts';
+import { measureWaking } from '../tokens/waking.ts';
 
-/** The line that wakes a role for each duty, and whether the role must first move to another worktree. */
-const WAKES = [
-  { duty: 'plan', line: 'story-created', moves: true },
-  { duty: 'review-plan', line: 'plan-ready-for-review', moves: true },
-  { duty: 'build', line: 'plan-approved', moves: false },
-  { duty: 'review-code', line: 'story-done', moves: false },
-  { duty: 'test', line: 'code-approved', moves: true },
-  { duty: 'news', line: 'pr-created', moves: false },
-];
-
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-const bytesOf = (requests: ModelRequest[]): number => sum(requests.map(({ bytes }) => bytes));
-const isManager = ({ system }: ModelRequest): boolean => system.includes('You are the Manager');
-
-/** A request in the order in which the prompt cache reads it, less Claude Code's billing header and its cache marks. */
-function promptOf({ body: { model, tools, system, messages } }: ModelRequest): string {
-  const blocks = messages.map(({ role, content }) => [
-    role,
-    typeof content === 'string' ? [{ type: 'text', text: content }] : content,
-  ]);
-  return JSON.stringify([model, tools, system?.slice(1), blocks], (key, value) =>
-    key === 'cache_control' ? undefined : value,
-  );
-}
-
-function sharedLength(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length += 1;
-  return length;
-}
-
-/** The share of all that was sent which repeats the start of an earlier request. */
-function repeatedShare(requests: ModelRequest[]): number {
-  const prompts = requests.map(promptOf);
-  const repeated = prompts.map((prompt, at) =>
-    Math.max(0, ...prompts.slice(0, at).map((earlier) => sharedLength(prompt, earlier))),
-  );
-  return sum(repeated) / sum(prompts.map(({ length }) => length));
-}
-
-type Play = (request: string, id: string) => Promise<unknown>;
-
-async function inTerminals(project: Project): Promise<Play> {
-  await project.quintet('up');
-  const [manager] = Tmux.all(project.env).flatMap((server) => server.terminals());
-  if (!manager) throw new Error('This benchmark needs tmux.');
-  const untilLines = (type: string, id: string): Promise<boolean> =>
-    until(
-      () => project.lines().filter((line) => line.type === type).length >= Number(id),
-      () => `${type} for ${id}, at\n${manager.screen()}`,
-    );
-  return async (request, id) => {
-    await manager.type(request);
-    await untilLines('seen', id);
-    await manager.type(`/merge ${id}`);
-    await untilLines('story-tidied', id);
-  };
-}
-
-async function headless(project: Project): Promise<Play> {
-  return async (request, id) => {
-    await project.quintet('run', request);
-    await project.quintet('merge', id);
-  };
-}
-
-function reportWaking(bench: Bench, way: string, project: Project, model: Model): void {
-  const lines = project.lines();
-  for (const moves of [false, true]) {
-    const waits = WAKES.filter((wake) => wake.moves === moves).flatMap(({ duty, line }) =>
-      lines
-        .filter(({ type }) => type === line)
-        .map(({ ts }) => Date.parse(ts))
-        .map((at) => (model.turns.find((turn) => turn.at >= at && dutyOf(turn) === duty)?.at ?? Number.NaN) - at),
-    );
-    const wait = median(waits);
-    bench.report({
-      what: `${way}: append to the model request, ${moves ? 'in a new worktree' : 'in the same folder'}, p50`,
-      measured: ms(wait),
-      ...(way === 'terminals' && { target: '150 ms', met: wait <= 150 }),
-    });
-  }
-}
-
-async function measureSprint(bench: Bench, way: string, start: (project: Project) => Promise<Play>): Promise<void> {
+/** A sprint with dependencies, two stories at a time, that the person merges. Returns its stories in the order of their merges. */
+async function runSprint(bench: Bench, way: Way): Promise<{ model: Model; stories: string[] }> {
   const project = await Project.create(bench);
   const model = await withClaude(bench, project, scriptedTeam());
-  const play = await start(project);
-  const stories: ModelRequest[][] = [];
-  for (let number = 1; number <= (bench.options.quick ? 2 : 10); number++) {
-    const before = model.requests.length;
-    await play(`Please add feature ${storyId(number)}`, storyId(number));
-    stories.push(model.requests.slice(before));
-  }
-  await project.quintet('down');
+  const items = itemsOf(graphOf('random', bench.options.quick ? 3 : 10, 1));
+  const folder = bench.scratchDir();
+  writeFiles(folder, { 'manifest.json': { id: 'bench', concurrency_limit: 2, items } });
+  await startTeam(bench, project, way);
+  await project.quintet('sprint', 'start', join(folder, 'manifest.json'));
+  for (const _ of items) await mergeNext(project);
+  await untilLines(project, 'sprint-ended', 1);
+  await until(
+    async () => (await project.quintet('inbox', '--as', 'manager', '--json')).trim() === '[]',
+    'the last news',
+  );
+  const stories = project.lines().flatMap(({ type, story }) => (type === 'story-merged' && story) || []);
+  await bench.cleanUp();
   for (const error of model.errors) throw error;
+  return { model, stories };
+}
 
-  // The turn in which the Manager hears the person's request is not a wake-up.
-  const wakeUps = model.turns.length / stories.length - 1;
-  const perStory = (total: number): string => count(Math.round(total / stories.length));
-  bench.report({ what: `${way}: wake-ups a story`, measured: rounded(wakeUps), target: '6', met: wakeUps <= 6 });
-  bench.report({ what: `${way}: requests a story`, measured: rounded(model.requests.length / stories.length) });
-  bench.report({ what: `${way}: bytes sent a story`, measured: perStory(bytesOf(model.requests)) });
-  bench.report({
-    what: `${way}: share that repeats an earlier request’s start`,
-    measured: `${rounded(100 * repeatedShare(model.requests))}%`,
-  });
-  for (const manager of [false, true]) {
-    const [first = 0, last = 0] = [stories[0], stories.at(-1)].map((story = []) =>
-      bytesOf(story.filter((request) => isManager(request) === manager)),
-    );
+async function measureSprint(bench: Bench, way: Way): Promise<void> {
+  const { model, stories } = await runSprint(bench, way);
+  const { requests: all, turns } = model;
+  const about = (story?: string): ModelRequest[] => all.filter((request) => storyOf(request) === story);
+  const report = (what: string, requests: ModelRequest[], among = 1): void => {
+    const wakeUps = requests.filter((request) => turns.includes(request)).length / among;
+    const bytes = count(Math.round(bytesOf(requests) / among));
     bench.report({
-      what: `${way}: the ${manager ? 'Manager’s' : 'workers’'} bytes, story ${stories.length}`,
-      measured: count(last),
-      comparedWith: `${times(last / first)} story 1`,
-      ...(!manager && { target: '1.1× story 1', met: last <= 1.1 * first }),
+      what: `${way}: ${what}`,
+      measured: `${rounded(wakeUps)} wake-ups, ${rounded(requests.length / among)} requests, ${bytes} bytes`,
+      comparedWith: `${rounded(100 * repeatedShare(requests, all))}% repeats an earlier request’s start`,
+      target: '6 wake-ups',
+      met: wakeUps <= 6,
     });
-  }
-  reportWaking(bench, way, project, model);
+  };
+  for (const story of stories) report(`story ${story}`, about(story));
+  if (about(undefined).length > 0) report('news of the sprint itself', about(undefined));
+  report('the mean story', stories.flatMap(about), stories.length);
+  const [first = 0, last = 0] = [stories[0], stories.at(-1)].map((story) =>
+    bytesOf(about(story).filter((request) => !isManager(request))),
+  );
+  bench.report({
+    what: `${way}: the workers’ bytes for the last story`,
+    measured: count(last),
+    comparedWith: `${times(last / first)} the first`,
+    target: '1.1× the first',
+    met: last <= 1.1 * first,
+  });
+  const news = all.filter((request) => isManager(request) && storyOf(request)).map(({ bytes }) => bytes);
+  const [earliest = 0, latest = 0] = [news[0], news.at(-1)];
+  bench.report({
+    what: `${way}: the Manager’s request for the last story`,
+    measured: `${count(latest)} bytes`,
+    comparedWith: `${times(latest / earliest)} the first, ${count(Math.round((latest - earliest) / (news.length - 1)))} more each time`,
+  });
 }
 
 export const measure: Area = async (bench) => {
-  await measureSprint(bench, 'terminals', inTerminals);
-  await measureSprint(bench, 'headless', headless);
+  for (const way of WAYS) await measureSprint(bench, way);
+  for (const way of WAYS) await measureWaking(bench, way);
+  await measureStarting(bench);
 };

@@ -1,3 +1,5 @@
+import type { GraphNode } from '../../../bus/protocol/graph.ts';
+
 /** The answer of a role that approves everything, for each of a story's five duties. */
 export const ANSWERS: Record<string, { type: string; payload: object }> = {
   plan: { type: 'plan-ready-for-review', payload: { plan: 'Write the file.' } },
@@ -9,3 +11,6 @@ export const ANSWERS: Record<string, { type: string; payload: object }> = {
 export const DUTIES_IN_A_STORY = Object.keys(ANSWERS).length;
 
 export const textsOf = (id: string) => ({ title: `Write ${id}`, body: '', acceptance: ['The file exists'] });
+
+export const itemsOf = (graph: readonly GraphNode[]) =>
+  graph.map(({ id, dependsOn }) => ({ id, depends_on: dependsOn, ...textsOf(id) }));

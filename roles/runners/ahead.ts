@@ -1,0 +1,62 @@
+// Where an idle worker's next duty will probably be, so that its terminal can wait there.
+import { roleOf } from '../../bus/protocol/address.ts';
+import { claimOf, DUTIES, type DutyKind } from '../../bus/protocol/duties.ts';
+import { lookUp, openStories } from '../../bus/protocol/state.ts';
+import type { Story } from '../../bus/protocol/story.ts';
+import { worktreeFor } from '../../workspace/duty-worktree.ts';
+import { commitOf } from '../../workspace/git.ts';
+import { gitDirOf } from '../../workspace/locate.ts';
+import { alone } from '../../workspace/lock.ts';
+import { removeScratch, reserveWorktree } from '../../workspace/worktrees.ts';
+import type { Team } from '../team.ts';
+import { hasWork, type Turn } from '../turn.ts';
+
+/** With no worktree, the person's checkout. */
+export type Place = Pick<Turn, 'worktree' | 'story'>;
+
+/** The step that follows each, when it goes well. */
+const FOLLOWS: Partial<Record<DutyKind, DutyKind>> = {
+  plan: 'review-plan',
+  'review-plan': 'build',
+  build: 'review-code',
+  'review-code': 'test',
+};
+
+function nextFor(agent: string, { duty, lane, developer }: Story): DutyKind | undefined {
+  const next = duty.claim && FOLLOWS[duty.kind];
+  if (!next || DUTIES[next].owedBy !== roleOf(agent)) return undefined;
+  return (next === 'test' && lane === 'tiny') || (next === 'build' && developer !== agent) ? undefined : next;
+}
+
+/**
+ * Where an agent that is `here` should wait instead, if anywhere. Leaving ends the conversation, so one that may be
+ * needed again stays until its story is finished: a developer's, one that sent the story back, and the person's.
+ */
+export function placeAhead({ bus, project }: Team, agent: string, here: Place, spokenTo: boolean): Place | undefined {
+  const { state } = bus;
+  const story = lookUp(state.stories, here.story);
+  const finished = here.story !== undefined && !story;
+  const needed = spokenTo || story?.developer === agent || story?.objection?.from === agent;
+  if ((needed && !finished) || claimOf(state, agent) || hasWork(state, agent)) return undefined;
+  const places = openStories(state)
+    .toSorted((a, b) => a.duty.seq - b.duty.seq)
+    .flatMap((each) => {
+      const next = nextFor(agent, each);
+      return next ? { story: each.id, worktree: worktreeFor(project, each, next) } : [];
+    });
+  if (places.some(({ worktree }) => worktree === here.worktree)) return undefined;
+  return places[0] ?? (finished ? {} : undefined);
+}
+
+/** Whether a place is there, and whole. The reviewer's worktree is made for this; the others are another role's to make. */
+export async function isPrepared({ bus, project }: Team, { worktree, story: id }: Place): Promise<boolean> {
+  if (!worktree) return true;
+  const story = lookUp(bus.state.stories, id);
+  const tip = story?.duty.kind === 'build' && (await commitOf(project.root, `refs/heads/${story.branch}`));
+  if (story && tip) {
+    await reserveWorktree(project, story, tip);
+    // The clerk may have tidied up after it meanwhile.
+    if (!lookUp((await bus.sync()).stories, id)) await removeScratch(project, story);
+  }
+  return alone(project, 'worktrees', async () => gitDirOf(worktree) !== undefined);
+}

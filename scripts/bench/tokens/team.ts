@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import { WORKERS } from '../../../bus/protocol/address.ts';
+import { until } from '../../support/machine.ts';
+import { Tmux } from '../../support/tmux.ts';
+import { type Bench, quintetBin } from '../harness.ts';
+import { follow } from '../processes.ts';
+import type { Project } from '../project.ts';
+
+export const WAYS = ['terminals', 'headless'] as const;
+export type Way = (typeof WAYS)[number];
+
+export function untilLines(project: Project, type: string, count: number): Promise<boolean> {
+  const stored = (): number => project.lines().filter((line) => line.type === type).length;
+  return until(() => existsSync(project.bus) && stored() >= count, `${count} of ${type}`);
+}
+
+/** Starts the Manager and one of each worker, and resolves once they are all waiting. */
+export async function startTeam(bench: Bench, project: Project, way: Way): Promise<void> {
+  if (way === 'headless') {
+    follow(bench, project, process.execPath, [quintetBin, 'worker', 'manager', ...WORKERS]);
+  } else {
+    await project.quintet('up');
+    const terminals = Tmux.all(project.env).flatMap((server) => server.terminals());
+    if (terminals.length === 0) throw new Error('This benchmark needs tmux.');
+    for (const terminal of terminals) await terminal.shows(/─\s*\n❯.*\n─+\s*\n\s*(Manager|.* · idle)/);
+  }
+  await untilLines(project, 'agent-joined', WORKERS.length + 1);
+}
+
+/** Merges each pull request as the person would, once the Manager has told of it. */
+export async function mergeNext(project: Project): Promise<void> {
+  const id = await until(() => {
+    const lines = project.lines();
+    const told = lines.findLast(({ type, from }) => type === 'seen' && from.startsWith('manager'))?.payload.upTo;
+    const merged = lines.filter(({ type }) => type === 'merge-approved').map(({ story }) => story);
+    return lines.find(({ type, seq, story }) => type === 'pr-created' && seq <= Number(told) && !merged.includes(story))
+      ?.story;
+  }, 'a pull request');
+  await project.quintet('merge', id);
+}
