@@ -33,6 +33,8 @@ export type Handler = (call: Call) => Promise<unknown>;
 export interface Command {
   /** Its name and arguments, such as `story show <id>`. */
   usage: string;
+  /** The name that a newcomer would guess. */
+  alias?: string;
   help: string;
   example: string;
   /** Flags and their help. A value written `<name>...` may be repeated. */

@@ -51,6 +51,7 @@ function declare(program: Commander, command: Command): Commander {
       : (program.commands.find((each) => each.name() === group) ??
         withExample(program.command(group).description(GROUPS[group] ?? '')));
   const sub = parent.command(usage, { hidden: command.hidden }).description(command.help);
+  if (command.alias) sub.alias(command.alias);
   for (const [flags, help] of Object.entries(command.options ?? {})) {
     if (flags.endsWith('>...'))
       sub.option(flags.slice(0, -3), help, (value, earlier: string[] = []) => [...earlier, value]);

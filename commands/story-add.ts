@@ -12,6 +12,10 @@ import { numberOption } from './values.ts';
 
 function fromFile(call: Call, team: Team, typed: string): Candidate {
   const path = resolve(call.cwd, typed);
+  if (typed.includes(' ') && !/[\\/]|\.\w+$/.test(typed) && !existsSync(path))
+    throw new BadInput(
+      `"${typed}" is no file. To ask for a change in words, use \`quintet run\`, or tell the Manager.`,
+    );
   const fields = readStoryFile(path, typed, { idea: call.flag('backlog') });
   const source = sourceOfFile(team, path, fields.title);
   const depends_on = fields.depends_on?.map((each) =>

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Line } from '../bus/protocol/line.ts';
 import { findStory } from '../bus/protocol/state.ts';
 import { isNews } from '../bus/views/rows.ts';
@@ -17,7 +18,8 @@ export async function sightOf({ bus, project, now }: Team): Promise<Sight> {
     if (mark && !(await bus.store.presence.isAlive(mark))) dead.push(id);
   }
   const notes = await bus.lines((notices.human ?? []).slice(-LATEST_NOTES));
-  return { now: now(), dead, notes, damaged: bus.store.damage().count, hasChecks: project.config.checks.length > 0 };
+  const [hasConfig, hasChecks] = [existsSync(project.configPath), project.config.checks.length > 0];
+  return { now: now(), dead, notes, damaged: bus.store.damage().count, hasConfig, hasChecks };
 }
 
 /** The team as it stands: what `status`, the board, the status line, the Manager's tool and Slack all show. */

@@ -37,7 +37,9 @@ export const configSchema = once(() => {
       .optional()
       .describe('The branch that stories start from and merge into. By default, the repository’s own.'),
     checks: list('Shell commands that must pass on every submitted commit.'),
-    setup: list('Shell commands that make a new worktree usable. They run again when a lockfile changes.'),
+    setup: list(
+      'Shell commands that make a new worktree usable. They run again when a lockfile or a package manifest changes.',
+    ),
     copy: list(
       'Git-ignored files, such as `.env`, to copy into each worktree. Their values are redacted from stored output.',
     ),

@@ -19,3 +19,18 @@ export const LOCKFILES = [
   'packages.lock.json',
   'gradle.lockfile',
 ];
+
+/** Where dependencies are declared. A project with no lockfile has nothing else to show that they changed. */
+export const MANIFESTS = [
+  'package.json',
+  'pyproject.toml',
+  'setup.py',
+  'setup.cfg',
+  'requirements*.txt',
+  'requirements/*.txt',
+  'Gemfile',
+  '*.gemspec',
+  'composer.json',
+  'mix.exs',
+  'pubspec.yaml',
+];

@@ -10,7 +10,7 @@ const TAIL_CHARACTERS = 4000;
 const MAX_LOG_CHARACTERS = 100_000_000;
 const SLOW_MS = 5000;
 
-/** Tells live progress of a check or set-up command that keeps the person waiting. */
+/** Tells live progress of a check, a set-up command or a role's command that keeps the person waiting. */
 export const slowCommands = new EventEmitter<{ slow: [command: string, log: string] }>();
 
 interface LoggedOptions {
@@ -55,7 +55,7 @@ export async function runLogged(
     tail = (tail + text).slice(-TAIL_CHARACTERS * 2);
     if (written <= MAX_LOG_CHARACTERS) appendFileSync(fd, text);
   };
-  const slow = setTimeout(() => typeof command === 'string' && slowCommands.emit('slow', command, log), SLOW_MS);
+  const slow = setTimeout(() => slowCommands.emit('slow', [command].flat().join(' '), log), SLOW_MS);
   try {
     const group = startGroup(command, { cwd, env, input, signal, timeout });
     group.all.setEncoding('utf8').on('data', (chunk: string) => {

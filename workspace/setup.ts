@@ -1,13 +1,13 @@
 import { appendFileSync, cpSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Fault } from '../bus/protocol/errors.ts';
-import { fenced } from '../bus/views/text.ts';
+import { fenced, oneLine } from '../bus/views/text.ts';
 import { readIfPresent } from './files/present.ts';
 import { git, tryGit, uncommitted } from './git.ts';
 import { gitDirOf } from './locate.ts';
-import { LOCKFILES } from './lockfiles.ts';
+import { LOCKFILES, MANIFESTS } from './lockfiles.ts';
 import { runLogged } from './logged.ts';
-import type { Project } from './project.ts';
+import { type Project, pathInRepository } from './project.ts';
 
 /** Who a piece of work in a worktree runs as, and what stops it. */
 export interface Worker {
@@ -55,12 +55,12 @@ function hideFolder(worktree: string, path: string): void {
   if (path.endsWith('/')) appendFileSync(join(worktree, path, '.gitignore'), '\n*\n');
 }
 
-/** Makes a worktree usable, unless it is already for these commands and lockfiles. Throws a Fault if a command fails. */
+/** Makes a worktree usable, unless it is already for these commands and dependencies. Throws a Fault if a command fails. */
 export async function setUp(project: Project, worktree: string, worker: Worker): Promise<void> {
   const { setup, checkTimeout: timeout } = project.config;
   await copyIgnored(project, worktree);
   if (setup.length === 0) return;
-  const inputs = [...LOCKFILES, 'requirements*.txt'].map((name) => `:(glob)**/${name}`);
+  const inputs = [...LOCKFILES, ...MANIFESTS].map((name) => `:(glob)**/${name}`);
   const wanted = JSON.stringify([setup, await git(worktree, 'ls-files', '--stage', '--', ...inputs)]);
   const done = memo(worktree, 'setup');
   if (done.read() === wanted) return;
@@ -73,8 +73,11 @@ export async function setUp(project: Project, worktree: string, worker: Worker):
       name: `${basename(worktree)}-setup-${at + 1}`,
     });
     if (run.ok) continue;
+    // A parked story shows only the first line, so that holds the command's last words.
+    const cause = oneLine(run.tail.split('\n').slice(-2).join(' '), 200);
+    const [where, config] = [worktree, project.configPath].map((path) => pathInRepository(project, path));
     throw new Fault(
-      `The set-up command \`${command}\` failed in ${worktree}. Mend it, or "setup" in ${project.configPath}. Full output: ${run.log}\n${fenced(run.tail)}`,
+      `The set-up command \`${command}\` failed in ${where}: ${cause} Mend it, or "setup" in ${config}.\nFull output: ${run.log}\n${fenced(run.tail)}`,
     );
   }
   const made = (await uncommitted(worktree)).filter(({ path, untracked }) => untracked && !before.includes(path));

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Fault } from '../bus/protocol/errors.ts';
 import type { FinishedStory, Story, StorySummary } from '../bus/protocol/story.ts';
@@ -16,11 +16,17 @@ type Named = Pick<StorySummary, 'name' | 'branch'>;
 
 type Side = (typeof SCRATCH_SIDES)[number];
 
-/** Whether the folder is a worktree. One that lost its link, because the repository was moved, is linked again. */
-async function isWorktree({ root }: Project, path: string): Promise<boolean> {
-  const gitDir = gitDirOf(path);
-  if (gitDir !== undefined && !existsSync(gitDir)) await tryGit(root, ['worktree', 'repair', path]);
-  return gitDir !== undefined;
+/** Whether the folder is a worktree. One whose repository was moved or copied is linked to this one again. */
+async function isWorktree(project: Project, path: string): Promise<boolean> {
+  const linked = gitDirOf(path);
+  if (linked === undefined) return false;
+  const own = join(project.gitDir, 'worktrees', basename(linked));
+  if (!existsSync(own) || (existsSync(linked) && realpathSync.native(linked) === realpathSync.native(own))) return true;
+  // Left to itself, git would take a copy for the original's worktree, and repair the original to match.
+  rmSync(join(path, '.git'));
+  writeFileSync(join(path, '.git'), `gitdir: ${own}\n`);
+  await tryGit(project.root, ['worktree', 'repair', path]);
+  return true;
 }
 
 /** A worktree whose folder was deleted by hand stays on git's list, where it holds on to its branch. */

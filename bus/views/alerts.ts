@@ -63,12 +63,13 @@ const decided: Source = ({ afk, decided: { length } }) =>
 
 /** Every surface shows these, in this order. */
 const SOURCES: Source[] = [
-  (_, { hasChecks }) =>
+  (_, { hasConfig, hasChecks }) =>
     !hasChecks && {
       kind: 'no-checks',
       brief: 'no checks',
-      text: 'No checks are configured, so no story can be finished.',
-      next: 'quintet doctor',
+      ...(hasConfig
+        ? { text: 'No checks are configured, so no story can be finished.', next: 'quintet doctor' }
+        : { text: 'Quintet is not set up here yet.', next: 'quintet init' }),
     },
   ({ pause }) =>
     pause && {

@@ -2,6 +2,7 @@ import { titleOf } from '../protocol/address.ts';
 import type { CheckResult } from '../protocol/records.ts';
 import type { Story } from '../protocol/story.ts';
 import { bullets, short } from '../protocol/text.ts';
+import { describeCost, spendOf } from './cost.ts';
 import { counted, numbered, paragraphs } from './text.ts';
 
 const OUTCOMES: Record<CheckResult['outcome'], string> = {
@@ -31,8 +32,7 @@ function evidenceFor(story: Story, at: number): string {
 /** What a reviewer wants to know about a verified story, as the markdown parts that a template can name. */
 export function pullParts(story: Story): Record<string, string> {
   const { submitted, usage, overruled } = story;
-  const cost =
-    usage.turns === usage.unknown ? 'unknown' : `${usage.unknown > 0 ? 'at least ' : ''}$${usage.cost.toFixed(2)}`;
+  const cost = describeCost(spendOf(usage));
   const section = (heading: string, text: string | undefined): string => (text ? `## ${heading}\n\n${text}` : '');
   const criteria = story.acceptance.map((criterion, at) => `${criterion}\n\n${evidenceFor(story, at)}`);
   const tally = `Story ${story.id}, revision ${story.revision}, after ${counted(story.rounds, 'round')} of changes. Cost: ${cost}.`;

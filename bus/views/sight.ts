@@ -7,13 +7,14 @@ export interface Sight {
   /** The agents whose process is gone, and `clerk` if its is. */
   dead: string[];
   damaged: number;
+  hasConfig: boolean;
   hasChecks: boolean;
   /** The latest notices that the person has not seen. */
   notes: Line[];
 }
 
 /** For a caller that has only the state. */
-export const BLIND: Sight = { now: 0, dead: [], damaged: 0, hasChecks: true, notes: [] };
+export const BLIND: Sight = { now: 0, dead: [], damaged: 0, hasConfig: true, hasChecks: true, notes: [] };
 
 /** Null for an agent that acts through the CLI, and so has no process to look at. */
 export function isAlive(state: State, { dead }: Sight, agent: string): boolean | null {

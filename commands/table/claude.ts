@@ -4,6 +4,7 @@ import type { Command } from '../call.ts';
 export const CLAUDE_COMMANDS: Command[] = [
   {
     usage: 'up',
+    alias: 'start',
     help: 'Open the team: a Claude Code terminal for each role, in tmux.',
     example: 'quintet up',
     options: { '--headless': 'open only the Manager, here, and run the others with no terminals' },
@@ -12,6 +13,7 @@ export const CLAUDE_COMMANDS: Command[] = [
   },
   {
     usage: 'down',
+    alias: 'stop',
     help: 'Stop every process of this project’s team. Its work stays where it is.',
     example: 'quintet down',
     person: true,

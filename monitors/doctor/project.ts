@@ -8,6 +8,7 @@ import { freeDeadAgents } from '../../roles/presence.ts';
 import { openTeam } from '../../roles/team.ts';
 import { baseBranch, baseCommit } from '../../workspace/base.ts';
 import { readConfig } from '../../workspace/config.ts';
+import { missingTools } from '../../workspace/detect/missing.ts';
 import { detectStack } from '../../workspace/detect/stack.ts';
 import { initialise } from '../../workspace/init.ts';
 import type { Project } from '../../workspace/project.ts';
@@ -43,7 +44,10 @@ export const examineChecks = ofTeam(async ({ project, bus }) => {
   const red = bus.state.redChecks.map(({ command, waived }) =>
     warning(`\`${command}\` is red on the base${waived ? ', and waived' : ''}.`, 'Make it pass on the base branch.'),
   );
-  return red.length > 0 ? red : [ok(checks.join('; '))];
+  const missing = missingTools(project.config).map((text) =>
+    warning(text, 'Install it, or change implementations/quintet.json.'),
+  );
+  return red.length + missing.length > 0 ? [...missing, ...red] : [ok(checks.join('; '))];
 });
 
 export async function examineBus({ cwd, project, team }: Patient): Promise<Finding[]> {

@@ -13,6 +13,7 @@ test('a wrong call, payload or address exits 2, names the cause and stores nothi
   const calls = [
     [['stauts'], /status/],
     [['status', '--jsno'], /--jsno/],
+    [['story', 'add', 'Fix the login'], /quintet run/],
     [['send', 'story-craeted', '--as', 'manager'], /story-created/],
     [['send', 'note', '--to', 'tester', ...hello], /--as/],
     [['send', 'note', '--as', 'manager', ...hello], /--to/],
@@ -61,6 +62,13 @@ test('a wrong config is named with its cause, and is never overwritten', async (
   }
   await repo.run(['init']);
   expect(repo.read(CONFIG)).toBe(configs.at(-1)[0]);
+});
+
+test('a newcomer’s first guesses lead somewhere', async () => {
+  const repo = gitRepo();
+  expect(await repo.quintet('status')).toMatch(/not set up here.*quintet init/s);
+  expect(await repo.quintet('stop')).toBe(await repo.quintet('down'));
+  expect(await repo.quintet('start', '--help')).toMatch('Open the team');
 });
 
 test('a config saved on Windows reads the same', async () => {

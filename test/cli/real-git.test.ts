@@ -1,4 +1,4 @@
-import { chmodSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, renameSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { tryGit } from '../../workspace/git.ts';
 import { REFUSED } from '../support/refusal.ts';
@@ -45,6 +45,21 @@ test('work outlives a moved repository and a deleted branch, beside a branch nam
   await repo.quintet('merge', '001');
   expect(repo.git('ls-files', '*.txt')).toBe('one.txt\nthree.txt\ntwo.txt');
   expect([repo.git('branch', '--list', branch), repo.git('worktree', 'list').split('\n').length]).toEqual(['', 1]);
+});
+
+test('work in a copy of the repository stays in the copy', async () => {
+  const original = await teamRepo();
+  const { branch } = await storyAt(original, 'code-review', { lane: 'tiny', files: { 'one.txt': '1\n' } });
+  await sendBack(original);
+  const untouched = () => [original.git('rev-parse', branch), original.git('worktree', 'list')];
+  const before = untouched();
+  cpSync(original.root, `${original.root}-copy`, { recursive: true });
+  const copy = original.at(`${original.root}-copy`);
+  await build(copy, { 'two.txt': '2\n' });
+  await advance(copy, '001', 'pr-open');
+  await copy.quintet('merge', '001');
+  expect(copy.git('ls-files', '*.txt')).toBe('one.txt\ntwo.txt');
+  expect(untouched()).toEqual(before);
 });
 
 test('hooks get no token, one that fails after a checkout stops nothing, and a merge is worded as git words it', async () => {

@@ -75,6 +75,17 @@ test('set-up runs in each worktree before its role wakes, and what it makes is n
   expect([worktree.has('.'), testers.has('.')]).toEqual([false, false]);
 });
 
+test('set-up runs again when a dependency is declared, and its failure is named in the first line', async () => {
+  const script =
+    "const text = require('fs').readFileSync('pyproject.toml', 'utf8'); console.log(text); process.exit(+(text !== ''))";
+  const files = { 'install.cjs': script, 'pyproject.toml': '' };
+  const repo = await teamRepo({ files, config: { setup: ['node install.cjs'] } });
+  await storyAt(repo, 'building', { lane: 'tiny' });
+  repo.at((await claim(repo, DEVELOPER, 'build')).worktree).commit({ 'pyproject.toml': 'no such package' });
+  const { stderr } = await repo.trySend(DEVELOPER, 'story-done', { summary: 'Added a package.' });
+  expect(stderr.split('\n')[0]).toMatch('failed in .worktrees/001-add-a-greeting: no such package');
+});
+
 const endings = {
   cancelled: (repo) => repo.send('manager', 'story-cancelled', { reason: 'Not needed.' }, { story: '001' }),
   merged: (repo) => repo.quintet('merge', '001'),

@@ -55,7 +55,7 @@ export function askAboutRedBase(state: State, story: Story, check: string, line:
     check,
     text: `The check \`${check}\` is already red on the base branch. Waive it until the base is green, or have the developer fix it?`,
     recommended: 'waive',
-    options: ['waive', 'fix it in this story'],
+    options: ['waive', 'fix it in this story', 'merge the base, which I have mended'],
     reversible: false,
     owedBy: 'human',
   });
