@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Role } from '../bus/protocol/address.ts';
 import { paragraphs } from '../bus/views/text.ts';
+import { plainLines } from '../workspace/files/frontmatter.ts';
 import { naming, readText } from '../workspace/files/read.ts';
 import type { Project } from '../workspace/project.ts';
 
@@ -10,12 +11,15 @@ export type Kind = 'prompts' | 'templates';
 /** Short enough for a brief, whatever else that holds. */
 export const MAX_OWN_BYTES = 32_000;
 
+/** Obsidian's properties, which are not meant for a model. Other text between two rules is the person's own. */
+const PROPERTIES =
+  /^---[ \t]*\n(?:[ \t]*(?:#.*)?\n)*?(?:(?<=^---[ \t]*\n)|\w[\w -]*:.*\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*\n/;
+
 function ownWords(project: Project, kind: Kind, file: string): string | undefined {
   const path = project.path(kind, file);
   if (!existsSync(path)) return undefined;
-  const text = naming(path, () => readText(path, MAX_OWN_BYTES));
-  // Obsidian's properties are not meant for a model.
-  return `${text.replace(/\r\n?/g, '\n')}\n`.replace(/^---\n(\w[\w ]*:.*\n(.*\n)*?)?---\n/, '').trim();
+  const text = plainLines(naming(path, () => readText(path, MAX_OWN_BYTES)));
+  return `${text.trimStart()}\n`.replace(PROPERTIES, '').trim();
 }
 
 /** A prompt or a template: `NAME.instead.md` replaces Quintet's own, and `NAME.md` is added. Throws a BadInput. */

@@ -1,25 +1,33 @@
+import { basename } from 'node:path';
 import { BadInput, refuse } from '../bus/protocol/errors.ts';
 import { closed, parseInput } from '../bus/protocol/fields.ts';
 import { isRecord } from '../bus/protocol/line.ts';
 import { type Rule, rule, ruleTargets } from '../bus/protocol/retro.ts';
 import { asList } from './files/data.ts';
 import { splitPage, withFrontmatter } from './files/frontmatter.ts';
-import { namesIn, readIfPresent } from './files/present.ts';
+import { rooted } from './files/globs.ts';
+import { pagesIn } from './files/pages.ts';
+import { readIfPresent } from './files/present.ts';
 import { naming, readText } from './files/read.ts';
 import { writeIfChanged } from './files/write.ts';
 import type { Project } from './project.ts';
 
 const listed = asList(/,(?![^{]*\})/);
 
+function inLowerCase(record: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key.toLowerCase(), value]));
+}
+
 /** `targets` is a map of lists, or one list in which each entry shows by itself what it is. */
 function targetsOf(written: unknown): unknown {
-  if (isRecord(written)) return Object.fromEntries(Object.entries(written).map(([key, value]) => [key, listed(value)]));
+  if (isRecord(written))
+    return Object.fromEntries(Object.entries(inLowerCase(written)).map(([key, value]) => [key, listed(value)]));
   const entries = listed(written ?? '');
   if (!Array.isArray(entries)) return written;
   const { roles, duties } = ruleTargets().shape;
   const targets: Record<string, unknown[]> = {};
   for (const entry of entries) {
-    const isPath = /[/*.]/.test(String(entry));
+    const isPath = /[/\\*.]/.test(String(entry));
     const key = isPath
       ? 'paths'
       : duties.safeParse([entry]).success && !roles.safeParse([entry]).success
@@ -31,26 +39,26 @@ function targetsOf(written: unknown): unknown {
 }
 
 function readRule(path: string, name: string): Rule {
-  const { properties, markdown } = splitPage(readText(path));
+  const page = splitPage(readText(path));
+  const properties = inLowerCase(page.properties);
   const { brief, targets } = rule().shape;
-  const stray = ['target', 'roles', 'duties', 'paths'].find((key) => key in properties);
+  const stray = Object.keys(properties).find((key) => /^(target|duty|duties|(role|path|file|glob)s?)$/.test(key));
   if (stray) throw new BadInput(`Its frontmatter has "${stray}", which belongs under "targets".`);
   const given = { brief: properties.brief, targets: targetsOf(properties.targets) };
   const read = parseInput(closed({ brief, targets }), given, 'Its frontmatter');
-  return { name, brief: read.brief.trim(), targets: read.targets, why: markdown.trim() || undefined };
+  // As in a checklist, `*.sql` is any such file. A plain name stays a file or a folder in the root.
+  const paths = read.targets.paths?.map((glob) => (/^!?\*\.|\\/.test(glob) ? rooted(glob) : glob));
+  const aims = { ...read.targets, ...(paths && { paths }) };
+  return { name, brief: read.brief.trim(), targets: aims, why: page.markdown.trim() || undefined };
 }
 
 /** The rules in force, by name. A file that cannot be read is no rule, and is named in `faults`. */
 export function readRules(project: Project): { rules: Rule[]; faults: string[] } {
-  const folder = project.path('rules');
-  const files = namesIn(folder).filter((file) => /^(?!\.|readme\.md$).+\.md$/i.test(file));
   const rules: Rule[] = [];
   const faults: string[] = [];
-  for (const file of files.sort()) {
+  for (const [name, path] of pagesIn(project.path('rules'))) {
     try {
-      rules.push(
-        naming(`implementations/rules/${file}`, () => readRule(project.path('rules', file), file.slice(0, -3))),
-      );
+      rules.push(naming(`implementations/rules/${basename(path)}`, () => readRule(path, name)));
     } catch (error) {
       if (!(error instanceof BadInput)) throw error;
       faults.push(error.message);
