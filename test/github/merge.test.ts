@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { waitsFor } from '../../bus/protocol/schedule.ts';
-import { openPull } from '../support/github/repo.ts';
+import { Crew, githubRepo, openPull } from '../support/github/repo.ts';
 
 const blocker = (crew) => waitsFor(crew.team.bus.state, crew.story());
 const merges = (hub) => hub.server.calls.filter(({ line }) => line.startsWith('PUT'));
@@ -89,6 +89,26 @@ test('a story that is red together with the base as it is now is not merged', as
   await crew.send('human', 'merge-approved');
   await crew.poll();
   expect([merges(hub), (await crew.turn()).brief]).toEqual([[], expect.stringContaining('red together')]);
+});
+
+test('a merge does not bring back a commit that the person has dropped from the base', async () => {
+  const { repo, hub, push } = await githubRepo();
+  const before = hub.tip('main');
+  push('main', { 'by-mistake.txt': 'Private\n' });
+  const crew = await Crew.of(repo);
+  await crew.verified();
+  await crew.poll();
+  hub.git('update-ref', 'refs/heads/main', before);
+  await crew.send('human', 'merge-approved');
+  await crew.poll();
+  expect(hub.tip('main')).toBe(before);
+
+  const { brief, worktree } = await crew.turn();
+  repo.at(worktree).git(.../`git (rebase --onto \w+ \w+)`/.exec(brief)[1].split(' '));
+  await crew.fix(null);
+  await crew.send('human', 'merge-approved');
+  await crew.poll();
+  expect(hub.git('ls-tree', '--name-only', 'main').split('\n')).toEqual(['README.md', 'greeting.txt']);
 });
 
 test('consent takes a draft into the merge queue once, and it leaves the queue and the consent together', async () => {

@@ -6,6 +6,7 @@ import { isAncestor } from '../../git.ts';
 import { trialMerge } from '../../landing.ts';
 import { fitToSend } from '../../outward.ts';
 import type { Change, Landing } from '../forge.ts';
+import { rewrittenBase } from '../rewritten.ts';
 import { fetchBranch } from './branches.ts';
 import type { GitHub } from './client.ts';
 import { ifRejected, NoAnswer, Rejection } from './failures.ts';
@@ -115,6 +116,8 @@ export async function merge(github: GitHub, change: Change): Promise<Landing> {
     const onto = await fetchBranch(project, into);
     if (onto === undefined)
       return { outcome: 'refused', reason: `GitHub has no branch ${into}. Restore it, then merge again.` };
+    const rewritten = await rewrittenBase(project, change, onto);
+    if (rewritten) return { outcome: 'failed', reason: rewritten };
     const mustUpdate = !rules.queue && (rules.upToDate || pull.mergeable_state === 'behind');
     if (mustUpdate && !(await isAncestor(project.root, onto, commit))) return bringUpToDate(github, change, onto);
     const trial = await trialMerge(project, { ...change, onto });
