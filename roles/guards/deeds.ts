@@ -34,6 +34,8 @@ export interface Run {
   /** In a container or on another machine, where paths mean other files. */
   remote?: boolean;
   redirects?: Use[];
+  /** The program that starts it, such as `npx`. */
+  wrapper?: Run;
 }
 
 /**

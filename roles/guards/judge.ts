@@ -22,10 +22,16 @@ const SHELL_TOOLS = ['Bash', 'Monitor', 'PowerShell'];
 
 let shell: typeof import('./shell/shell.ts') | undefined;
 
-function isAllowedCommand({ name, args }: Run, commands: readonly string[]): boolean {
+/** `npx prisma migrate reset` also allows the `prisma` that it starts, and a bare `npx` allows none. */
+function isAllowedCommand(run: Run, commands: readonly string[]): boolean {
   return commands.some((command) => {
     const [program = '', ...words] = command.trim().split(/\s+/);
-    return programName(program) === name && words.every((word, at) => args[at] === word);
+    for (let outer: Run | undefined = run; outer; outer = outer.wrapper) {
+      const { name, args } = outer;
+      const namesIt = outer === run || programName(words[args.length - run.args.length - 1] ?? '') === run.name;
+      if (namesIt && programName(program) === name && words.every((word, at) => args[at] === word)) return true;
+    }
+    return false;
   });
 }
 

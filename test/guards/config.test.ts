@@ -14,11 +14,18 @@ test('the person’s config switches groups and allows exceptions, and a worktre
   expect(await verdict('git push')).toBe('publishing/push');
   expect(await verdict('git commit -m Stuff')).toBe('allow');
 
-  const allow = { commands: ['pkill -f vite'], read: ['.env'], write: ['~/.cache/app', 'generated/'] };
+  const allow = {
+    commands: ['pkill -f vite', 'npx prisma migrate reset', 'sudo'],
+    read: ['.env'],
+    write: ['~/.cache/app', 'generated/'],
+  };
   repo.configure({ guards: { publishing: false, conventionalCommits: true, noCoAuthor: true, allow } });
   const expected = {
     'git push': 'allow',
     'sudo pkill -f vite': 'allow',
+    'npx prisma migrate reset --force': 'allow',
+    'npx prisma db push --force-reset': 'destructive/database',
+    'sudo pkill node': 'destructive/kill',
     'pkill -f node': 'destructive/kill',
     'pkill -f vite; rm -rf ~': 'destructive/delete',
     'pkill -f vite > {main}/x': 'lanes/worktree',

@@ -177,11 +177,11 @@ class Reader {
   }
 
   /** `own` is the program's view of the shell; builtins change `state`. */
-  #start(words: string[], state: ShellState, own: ShellState, stdin: Text): Text {
+  #start(words: string[], state: ShellState, own: ShellState, stdin: Text, wrapper?: Run): Text {
     this.#spend(words.length);
     const texts = words.slice(0, 10).map((word) => this.#written.get(absolute(own.cwd, word.replace(/^\.\//, ''))));
     const file = texts.findIndex((text) => text !== undefined);
-    const run = this.#runOf(words, own, stdin ?? texts[file]);
+    const run = { ...this.#runOf(words, own, stdin ?? texts[file]), wrapper };
     const { name, args } = run;
     this.runs.push(run);
     const body = state.functions.get(words[0] ?? '');
@@ -210,7 +210,7 @@ class Reader {
       if (script !== undefined)
         return this.script(script, { ...next, positional: inner }, script === stdin ? '' : stdin);
       const changes = name === 'builtin' || name === 'command' ? state : next;
-      return this.#nested(() => this.#start(inner, changes, { ...next }, stdin));
+      return this.#nested(() => this.#start(inner, changes, { ...next }, stdin, run));
     });
     if (printed.length > 0) return bounded(printed.join('\n'));
     return name === '' || name === 'cd' ? undefined : outputOf(run);
