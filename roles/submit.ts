@@ -9,7 +9,7 @@ import { fenced, listed } from '../bus/views/text.ts';
 import { checkCommit, runChecks } from '../workspace/checks.ts';
 import { changedFiles, currentBranch, git, headOf, ignoredPaths, uncommitted } from '../workspace/git.ts';
 import { outOfScope } from '../workspace/scope.ts';
-import { setUp, uncommittedWork } from '../workspace/setup.ts';
+import { setAsideToolOutput, setUp, uncommittedWork } from '../workspace/setup.ts';
 import type { Act } from './act.ts';
 import { requireRestacked, startOf } from './lineage.ts';
 import { share } from './shared/commits.ts';
@@ -75,7 +75,12 @@ export async function submit(
   await setUp(project, worktree, worker);
   const request = { ...worker, story, commit, fork, waived: waivedChecks(bus.state) };
   const own = await runChecks(project, { ...request, worktree });
-  const rewritten = (await uncommitted(worktree)).filter(({ untracked }) => !untracked).map(({ path }) => path);
+  const left = await uncommitted(worktree);
+  const rewritten = left.filter(({ untracked }) => !untracked).map(({ path }) => path);
+  setAsideToolOutput(
+    worktree,
+    left.filter(({ untracked }) => untracked).map(({ path }) => path),
+  );
   if (rewritten.length > 0 || (await headOf(worktree)) !== commit) {
     refuse(
       `The worktree changed while the checks ran (${listed(rewritten, PATHS_SHOWN) || 'a new commit'}), so they say nothing about the commit.`,

@@ -9,6 +9,9 @@ import { LOCKFILES, MANIFESTS } from './lockfiles.ts';
 import { runLogged } from './logged.ts';
 import { type Project, pathInRepository } from './project.ts';
 
+const TOOL_OUTPUT =
+  /(^|\/)((__pycache__|[^/]+\.egg-info|\.tox|\.gradle|\.nyc_output|\.turbo|coverage|htmlcov|target)\/|\.coverage|\.eslintcache|[^/]+\.tsbuildinfo)$/;
+
 /** Who a piece of work in a worktree runs as, and what stops it. */
 export interface Worker {
   agent: string;
@@ -42,7 +45,7 @@ async function copyIgnored(project: Project, worktree: string): Promise<void> {
   }
 }
 
-/** Uncommitted paths, apart from the untracked files that set-up itself made. */
+/** Uncommitted paths, apart from the untracked files that set-up or a check made. */
 export async function uncommittedWork(worktree: string): Promise<string[]> {
   const made = memo(worktree, 'made').read().split('\0');
   return (await uncommitted(worktree))
@@ -50,9 +53,19 @@ export async function uncommittedWork(worktree: string): Promise<string[]> {
     .map(({ path }) => path);
 }
 
-/** A folder that set-up made, such as an unignored node_modules, ignores itself, or `git add -A` would commit it. */
-function hideFolder(worktree: string, path: string): void {
-  if (path.endsWith('/')) appendFileSync(join(worktree, path, '.gitignore'), '\n*\n');
+/** Sets untracked paths aside as no one's work. A folder then ignores itself, or `git add -A` would commit it. */
+function setAside(worktree: string, paths: readonly string[]): void {
+  for (const path of paths) if (path.endsWith('/')) appendFileSync(join(worktree, path, '.gitignore'), '\n*\n');
+  const made = memo(worktree, 'made');
+  made.write([...new Set([...made.read().split('\0'), ...paths])].filter((path) => path !== '').join('\0'));
+}
+
+/** Of the untracked paths that appeared while the checks ran, sets aside those that only a tool would make. */
+export function setAsideToolOutput(worktree: string, appeared: readonly string[]): void {
+  setAside(
+    worktree,
+    appeared.filter((path) => TOOL_OUTPUT.test(path)),
+  );
 }
 
 /** Makes a worktree usable, unless it is already for these commands and dependencies. Throws a Fault if a command fails. */
@@ -81,7 +94,9 @@ export async function setUp(project: Project, worktree: string, worker: Worker):
     );
   }
   const made = (await uncommitted(worktree)).filter(({ path, untracked }) => untracked && !before.includes(path));
-  for (const { path } of made) hideFolder(worktree, path);
-  memo(worktree, 'made').write(made.map(({ path }) => path).join('\0'));
+  setAside(
+    worktree,
+    made.map(({ path }) => path),
+  );
   done.write(wanted);
 }

@@ -89,6 +89,11 @@ export class Bus {
     await saveSnapshot(snapshot.path, { bookmark: this.store.bookmark(), state: this.#state }, snapshot.prepare);
   }
 
+  /** Brings the snapshot fully up to date, for a process that will be started again and again on the same log. */
+  checkpoint(): Promise<void> {
+    return this.#inTurn(() => this.#save(1));
+  }
+
   sync(): Promise<State> {
     return this.#inTurn(async () => {
       await this.#pull();

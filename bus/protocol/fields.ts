@@ -35,5 +35,3 @@ export function parseInput<Output>(schema: z.ZodType<Output>, value: unknown, wh
     .map((issue) => `\n  ${issue.path.length > 0 ? `${issue.path.join('.')}: ` : ''}${issue.message}`);
   throw new BadInput(`${what} is not valid:${faults.join('')}`);
 }
-
-export { once } from './once.ts';

@@ -21,7 +21,7 @@ function propertiesOf(document: Document): unknown {
     return document.toJS();
   } catch (error) {
     throw new BadInput(
-      `Its frontmatter is not valid YAML: ${yamlFault(error)}. Put quotes around a value that holds a colon.`,
+      `Its frontmatter is not valid YAML: ${yamlFault(error)}. Put quotes around a value that holds a colon or starts with *.`,
     );
   }
 }
