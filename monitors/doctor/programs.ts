@@ -22,7 +22,9 @@ async function versionOf(program: string): Promise<string | undefined> {
 }
 
 function isOlder(found: string, wanted: string): boolean {
-  return found.localeCompare(wanted, 'en', { numeric: true }) < 0;
+  const parts = found.split('.').map((part) => Number.parseInt(part, 10));
+  const gap = wanted.split('.').reduce((first, part, at) => first || (parts[at] ?? 0) - Number(part), 0);
+  return gap < 0;
 }
 
 export async function examineNode(): Promise<Finding[]> {
