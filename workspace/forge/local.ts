@@ -9,6 +9,7 @@ import { trialMerge } from '../landing.ts';
 import { type Project, pathInRepository } from '../project.ts';
 import { isShared, push, remoteTip } from '../shared/remote.ts';
 import type { Change, Forge, Landing } from './forge.ts';
+import { rewrittenBase } from './rewritten.ts';
 
 /** Where clones share a team, the remote's branch is the one that counts. This clone's follows if git allows. */
 async function landOnRemote(project: Project, branch: string, commit: string): Promise<string | undefined> {
@@ -17,14 +18,6 @@ async function landOnRemote(project: Project, branch: string, commit: string): P
     return `origin would not take the merge on ${branch}, so nothing was changed. Put that right, then merge again.\n${problem}`;
   await fastForward(project, branch, commit);
   return undefined;
-}
-
-/** The review covered `fork..commit`. If the base has dropped the fork since, a merge would bring back what nobody was shown. */
-async function rewrittenBase({ root }: Project, { story, into }: Change, onto: string): Promise<string | undefined> {
-  const fork = story.submitted?.fork;
-  if (!fork || (await isAncestor(root, fork, onto)) || (await isAncestor(root, fork, `refs/remotes/origin/${into}`)))
-    return undefined;
-  return `${into} no longer holds ${short(fork)}, which the story was built on, and a merge would bring that back. Run \`git rebase --onto ${short(onto)} ${short(fork)}\`, settle any conflict, and send story-done again.`;
 }
 
 async function merge(project: Project, change: Change): Promise<Landing> {
