@@ -12,7 +12,9 @@ const STARTERS = ['Quintet.md', 'Stories.base'];
 /** Ignored `.env` files at any depth. Git does not descend into ignored folders such as node_modules. */
 async function findEnvFiles(root: string): Promise<string[]> {
   const ignored = await ignoredPaths(root);
-  return ignored.filter((path) => /(^|\/)\.env(\.[^/]+)?$/.test(path));
+  const names = (path: string): string[] | undefined => /(?:^|\/)\.env(\.[^/]+)?$/.exec(path)?.[0].split('.');
+  // A build would load these by itself, and they name live services.
+  return ignored.filter((path) => names(path)?.every((name) => !/^(prod|production|stage|staging|live)$/i.test(name)));
 }
 
 /** Writes what is absent, and changes nothing that is there. True if it wrote the config. */

@@ -5,7 +5,7 @@ import { ROLES } from '../../bus/protocol/address.ts';
 import { Crew, githubRepo } from '../support/github/repo.ts';
 import { clonesOf, logOf, natsServer } from '../support/nats.ts';
 import { command, playedRepo } from '../support/players.ts';
-import { packageRoot, teamRepo, until } from '../support/repo.ts';
+import { gitRepo, packageRoot, teamRepo, until } from '../support/repo.ts';
 import { stagesIn } from '../support/sprint.ts';
 import { createStory } from '../support/story.ts';
 
@@ -24,6 +24,17 @@ async function readme(page) {
   expect(repo.git('rev-parse', 'main')).toBe(base);
   await page.type(repo, 'quintet merge', /merged/i);
   expect(repo.has('greeting-001.txt')).toBe(true);
+}
+
+async function setup(page) {
+  const files = {
+    'package.json': { scripts: { test: 'jest' }, devDependencies: { jest: '30' } },
+    'package-lock.json': {},
+  };
+  const repo = gitRepo({ files: { ...files, '.gitignore': '.env*\n' } });
+  repo.write({ '.env': 'KEY=local', '.env.production.local': 'KEY=live' });
+  await page.typeShown(repo, 'quintet init');
+  expect(repo.git('status', '--porcelain', '--untracked-files')).toBe('?? implementations/quintet.json');
 }
 
 async function bus(page) {
@@ -94,10 +105,6 @@ async function sprints(page) {
 
 async function playbooks(page) {
   const repo = await teamRepo();
-  const [, shown] = page
-    .blocks('console')[0]
-    .trim()
-    .split(/(?<=^.*)\n/);
   repo.write({ 'implementations/prds/exports.md': page.blocks('markdown')[0] });
   const crew = await Crew.of(repo);
   await createStory(repo, { title: 'Export as CSV', covers: ['exports#1'] });
@@ -110,7 +117,7 @@ async function playbooks(page) {
   await crew.poll();
   await crew.send('human', 'merge-approved');
   await crew.poll();
-  expect(await page.type(repo, 'quintet coverage', /./)).toBe(shown);
+  await page.typeShown(repo, 'quintet coverage');
 }
 
 async function github(page) {
@@ -143,6 +150,7 @@ async function machines(page) {
 /** How a reader follows each page, and the programs that this needs. */
 export const GUIDES = {
   'README.md': [readme],
+  'docs/setup.md': [setup],
   'docs/bus.md': [bus],
   'docs/stories.md': [stories],
   'docs/sprints.md': [sprints],

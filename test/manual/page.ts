@@ -63,6 +63,12 @@ export class Page {
     return stdout;
   }
 
+  /** Runs the command that opens a `console` block, which must print the rest of that block. */
+  async typeShown(repo, start) {
+    const block = this.blocks('console').find((each) => each.startsWith(`$ ${start}`));
+    expect(await this.type(repo, start, /./)).toBe(block.replace(/.*\n/, '').trimEnd());
+  }
+
   /** Starts a command that runs until it is stopped, and stops it once it has printed what matches and `meanwhile` is done. */
   async watch(repo, start, prints, meanwhile = (_printed) => {}) {
     const child = this.#shell(repo, start, 'exec ', { stdin: 'pipe', buffer: false });
