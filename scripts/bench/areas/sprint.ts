@@ -6,8 +6,11 @@ import { simulate } from '../sprint/simulated.ts';
 
 const TARGET = 1.15;
 const WORKERS = [2, 3, 4];
-const REAL_WORKERS = 2;
-const DUTY_MS = 3000;
+const REAL = [
+  { shape: 'random', size: 10, workers: 2, dutyMs: 3000 },
+  { shape: 'diamond', size: 6, workers: 4, dutyMs: 2000 },
+  { shape: 'fan', size: 17, workers: 16, dutyMs: 3000 },
+];
 
 const judged = (ratio: number) => ({ target: times(TARGET), met: ratio <= TARGET });
 
@@ -34,21 +37,21 @@ function measureSimulated(bench: Bench): void {
   }
 }
 
-async function measureReal(bench: Bench): Promise<void> {
-  const graph = graphOf('random', 10, 1);
-  const { ms: length, turns } = await runSprint(bench, graph, REAL_WORKERS, DUTY_MS);
-  const [bound, ideal] = [lowerBound(graph, REAL_WORKERS), simulate(graph, REAL_WORKERS)];
-  const ratio = length / (bound * DUTIES_IN_A_STORY * DUTY_MS);
-  const overhead = length / (ideal * DUTIES_IN_A_STORY) - DUTY_MS;
+async function measureReal(bench: Bench, { shape, size, workers, dutyMs }: (typeof REAL)[number]): Promise<void> {
+  const graph = graphOf(shape, size, 1);
+  const { ms: length, turns, atOnce } = await runSprint(bench, graph, workers, dutyMs);
+  const [bound, ideal] = [lowerBound(graph, workers), simulate(graph, workers)];
+  const ratio = length / (bound * DUTIES_IN_A_STORY * dutyMs);
+  const overhead = length / (ideal * DUTIES_IN_A_STORY) - dutyMs;
   const extra = turns - graph.length * DUTIES_IN_A_STORY;
   bench.report({
-    what: `random of 10, ${REAL_WORKERS} workers, real processes and git, ${DUTY_MS / 1000} s a duty`,
+    what: `${shape} of ${size}, ${atOnce} agents working at once, real processes and git, ${dutyMs / 1000} s a duty`,
     measured: `${times(ratio)}, or ${ms(overhead)} more a duty`,
     comparedWith: `${times(ideal / bound)} simulated`,
     ...judged(ratio),
   });
   bench.report({
-    what: 'random of 10: turns spent on dispatch',
+    what: `${shape} of ${size}: turns spent on dispatch`,
     measured: count(extra),
     target: '0',
     met: extra === 0,
@@ -57,5 +60,5 @@ async function measureReal(bench: Bench): Promise<void> {
 
 export const measure: Area = async (bench) => {
   measureSimulated(bench);
-  await measureReal(bench);
+  for (const run of bench.options.quick ? REAL.slice(-1) : REAL) await measureReal(bench, run);
 };

@@ -2,10 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { WORKERS } from '../../../bus/protocol/address.ts';
 import type { GraphNode } from '../../../bus/protocol/graph.ts';
-import { timeOf } from '../../../bus/protocol/line.ts';
+import { type Line, timeOf } from '../../../bus/protocol/line.ts';
 import type { Bench } from '../harness.ts';
 import { Project } from '../project.ts';
-import { ANSWERS, textsOf } from './roles.ts';
+import { ANSWERS, itemsOf } from './roles.ts';
 
 /** A `command` role that thinks for a fixed time from its own start, and then answers. */
 function roleScript(dutyMs: number): string {
@@ -21,17 +21,27 @@ setTimeout(() => run('quintet', ['send', type, '--payload', JSON.stringify(paylo
 `;
 }
 
+function mostAtOnce(lines: Line[]): number {
+  const answers = Object.values(ANSWERS).map(({ type }) => type);
+  let [working, most] = [0, 0];
+  for (const { type } of lines) {
+    working += Number(type === 'duty-claimed') - Number(answers.includes(type));
+    most = Math.max(most, working);
+  }
+  return most;
+}
+
 /** A whole sprint through the built CLI, with git, worktrees and checks: from its start to its last merge. */
 export async function runSprint(
   bench: Bench,
   graph: readonly GraphNode[],
   workers: number,
   dutyMs: number,
-): Promise<{ ms: number; turns: number }> {
+): Promise<{ ms: number; turns: number; atOnce: number }> {
   const project = await Project.create(bench);
   const [script, manifest] = [join(bench.scratchDir(), 'role.cjs'), join(bench.scratchDir(), 'manifest.json')];
   const roles = Object.fromEntries(WORKERS.map((role) => [role, { command: [process.execPath, script] }]));
-  const items = graph.map(({ id, dependsOn }) => ({ id, depends_on: dependsOn, ...textsOf(id) }));
+  const items = itemsOf(graph);
   writeFileSync(script, roleScript(dutyMs));
   writeFileSync(
     manifest,
@@ -42,10 +52,10 @@ export async function runSprint(
     JSON.stringify({ base: 'main', checks: ['git --version'], roles }),
   );
   await project.quintet('sprint', 'start', manifest);
-  await project.quintet('loop');
+  await project.quintet('loop', '--max-iterations', '1000');
   const lines = project.lines();
   const merges = lines.filter(({ type }) => type === 'story-merged').map(timeOf);
   if (merges.length < graph.length) throw new Error('The sprint did not finish.');
   const ms = Math.max(...merges) - Math.min(...lines.map(timeOf));
-  return { ms, turns: lines.filter(({ type }) => type === 'duty-claimed').length };
+  return { ms, turns: lines.filter(({ type }) => type === 'duty-claimed').length, atOnce: mostAtOnce(lines) };
 }
