@@ -56,9 +56,9 @@ export class Conversation {
     return !this.#busy && !this.#hold && !this.#wake;
   }
 
-  /** Ready, idle, and showing no menu or dialog. */
+  /** Ready and idle, with no menu, dialog or command of the person's under way. */
   get isUnattended(): boolean {
-    return this.#pid !== undefined && this.isIdle && activityOf(this.#pid) !== 'waiting';
+    return this.#pid !== undefined && this.isIdle && !['waiting', 'busy'].includes(activityOf(this.#pid) ?? '');
   }
 
   /** Until Claude Code has asked for its tools, a turn would begin without them. */

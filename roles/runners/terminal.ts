@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '../../bus/protocol/errors.ts';
 import type { Who } from '../claude/launch.ts';
 import { Meter } from '../claude/meter.ts';
@@ -132,16 +133,14 @@ export class TerminalRunner implements Runner {
     const { team, agent } = this.#options;
     const guess = (): Place | undefined =>
       placeAhead(team, agent, this.#place, this.#running?.session.conversation.spokenTo === true);
+    const isFree = (): boolean => this.#running?.session.conversation.isUnattended === true;
     for (let wait = AHEAD.afterMs; await team.bus.until(guess, signal); ) {
       await sleep(wait, undefined, { signal });
-      await this.ready(signal);
       const place = guess();
       // What git cannot do now is reported when the duty comes.
-      const prepared = place && (await isPrepared(team, place).catch(() => false));
+      const prepared = place && isFree() && (await isPrepared(team, place).catch(() => false));
       wait = place && !prepared ? Math.min(2 * wait, AHEAD.atMostMs) : AHEAD.afterMs;
-      const still = guess();
-      if (!prepared || !still || still.worktree !== place.worktree) continue;
-      if (!this.#running?.session.conversation.isUnattended) continue;
+      if (!prepared || !isFree() || !isDeepStrictEqual(guess(), place)) continue;
       this.#movingAhead = this.#moveTo(place, signal);
       await this.#movingAhead;
     }
