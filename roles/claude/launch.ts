@@ -87,6 +87,7 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
     enabledPlugins: { 'quintet@quintet': false },
     // Each of these costs tokens in every request, or makes requests of its own.
     ...{ autoMemoryEnabled: false, includeGitInstructions: false, disableBundledSkills: true },
+    skillOverrides: { 'plugin-authoring': 'user-invocable-only' },
     ...{ promptSuggestionEnabled: false, awaySummaryEnabled: false },
   };
   const quintet = {
@@ -124,6 +125,8 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
       CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: '0',
       // Claude Code would hold back wake-ups after eight turns in a row that used no tool.
       CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: '1000000',
+      // With no server but Quintet's, there is no tool to search for, only a placeholder in each request.
+      ...(!mcpServers && { ENABLE_TOOL_SEARCH: 'false' }),
       // Nothing in the plugins' folders changes, and watching them slows each move.
       CLAUDE_CODE_PLUGIN_DIR_WATCH: '0',
     },

@@ -84,6 +84,11 @@ export class ModLink {
     return this.#give !== undefined;
   }
 
+  /** Call once its Claude Code has exited. */
+  close(): void {
+    this.#reported?.();
+  }
+
   /** Undefined if it was not carried out in time. */
   order(order: Order): Promise<Report | undefined> {
     return new Promise((resolve) => {

@@ -103,6 +103,7 @@ export async function startTerminal(
     const exit = ending ?? (exitCode === 0 ? { by: 'person' } : unasked);
     session.close(exit.by === 'crash' ? { ending: 'failed', cause: exit.cause } : undefined);
     server.close();
+    mod.close();
     rmSync(bell.file, { force: true });
     // What the person started from the Manager's terminal, an editor perhaps, is theirs.
     await launch.cleanUp(role === 'manager' && exit.by === 'person');

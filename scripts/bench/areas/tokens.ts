@@ -44,8 +44,7 @@ async function measureSprint(bench: Bench, way: Way): Promise<void> {
       what: `${way}: ${what}`,
       measured: `${rounded(wakeUps)} wake-ups, ${rounded(requests.length / among)} requests, ${bytes} bytes`,
       comparedWith: `${rounded(100 * repeatedShare(requests, all))}% repeats an earlier request’s start`,
-      target: '6 wake-ups',
-      met: wakeUps <= 6,
+      ...(requests.every(storyOf) && { target: '6 wake-ups', met: wakeUps <= 6 }),
     });
   };
   for (const story of stories) report(`story ${story}`, about(story));

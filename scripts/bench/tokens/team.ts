@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { WORKERS } from '../../../bus/protocol/address.ts';
 import { until } from '../../support/machine.ts';
 import { Tmux } from '../../support/tmux.ts';
@@ -11,7 +11,10 @@ export type Way = (typeof WAYS)[number];
 
 export function untilLines(project: Project, type: string, count: number): Promise<boolean> {
   const stored = (): number => project.lines().filter((line) => line.type === type).length;
-  return until(() => existsSync(project.bus) && stored() >= count, `${count} of ${type}`);
+  return until(
+    () => Boolean(statSync(project.bus, { throwIfNoEntry: false })?.size) && stored() >= count,
+    `${count} of ${type}`,
+  );
 }
 
 /** Starts the Manager and one of each worker, and resolves once they are all waiting. */
