@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { BadInput } from '../bus/protocol/errors.ts';
 import { outlineRows } from '../bus/views/sprint-text.ts';
 import { type Draft, manifestPath, readDraft } from '../roles/sprints/draft.ts';
 import { checked } from '../roles/sprints/faults.ts';
@@ -17,6 +18,10 @@ async function draftFrom(call: Call): Promise<Draft> {
   const [typed = ''] = call.args;
   const [file, saved] = [resolve(call.cwd, typed), manifestPath(team, typed)];
   const path = statSync(file, { throwIfNoEntry: false })?.isFile() || !existsSync(saved) ? file : saved;
+  if (!existsSync(path))
+    throw new BadInput(
+      `"${typed}" is no file, and no sprint under implementations/sprints/. Give a manifest's path, or have the Manager write one with /sprint.`,
+    );
   const manifest = naming(typed, () => parseManifest(readText(path, MAX_MANIFEST_BYTES)));
   return checked(await readDraft(team, manifest, dirname(path)), team);
 }

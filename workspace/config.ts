@@ -9,7 +9,7 @@ import { claudeKeys } from './config/claude.ts';
 import { duration } from './config/duration.ts';
 import { guardConfig } from './config/guards.ts';
 import { habitKeys } from './config/habits.ts';
-import { list } from './config/list.ts';
+import { list, program } from './config/list.ts';
 import { githubConfig } from './forge/github/config.ts';
 
 function count(fallback: number, help: string): z.ZodDefault<z.ZodInt> {
@@ -25,11 +25,7 @@ export const configSchema = once(() => {
         'This role’s model. By default `sonnet` for the Tester and Slacker, and your own default for the rest.',
       ),
     ...claudeKeys(),
-    command: z
-      .array(z.string())
-      .min(1)
-      .optional()
-      .describe('A program and its arguments, run once a duty in place of Claude Code.'),
+    command: program('A program and its arguments, run once a duty in place of Claude Code.'),
   }).optional();
   return closed({
     $schema: z.string().optional(),

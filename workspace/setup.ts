@@ -68,23 +68,11 @@ export function setAsideToolOutput(worktree: string, appeared: readonly string[]
   );
 }
 
-/** Makes a worktree usable, unless it is already for these commands and dependencies. Throws a Fault if a command fails. */
-export async function setUp(project: Project, worktree: string, worker: Worker): Promise<void> {
+async function runSetUp(project: Project, worktree: string, worker: Worker): Promise<void> {
   const { setup, checkTimeout: timeout } = project.config;
-  await copyIgnored(project, worktree);
-  if (setup.length === 0) return;
-  const inputs = [...LOCKFILES, ...MANIFESTS].map((name) => `:(glob)**/${name}`);
-  const wanted = JSON.stringify([setup, await git(worktree, 'ls-files', '--stage', '--', ...inputs)]);
-  const done = memo(worktree, 'setup');
-  if (done.read() === wanted) return;
-  const before = await uncommittedWork(worktree);
   for (const [at, command] of setup.entries()) {
-    const run = await runLogged(project, command, {
-      ...worker,
-      cwd: worktree,
-      timeout,
-      name: `${basename(worktree)}-setup-${at + 1}`,
-    });
+    const name = `${basename(worktree)}-setup-${at + 1}`;
+    const run = await runLogged(project, command, { ...worker, cwd: worktree, timeout, name });
     if (run.ok) continue;
     // A parked story shows only the first line, so that holds the command's last words.
     const cause = oneLine(run.tail.split('\n').slice(-2).join(' '), 200);
@@ -93,10 +81,27 @@ export async function setUp(project: Project, worktree: string, worker: Worker):
       `The set-up command \`${command}\` failed in ${where}: ${cause} Mend it, or "setup" in ${config}.\nFull output: ${run.log}\n${fenced(run.tail)}`,
     );
   }
-  const made = (await uncommitted(worktree)).filter(({ path, untracked }) => untracked && !before.includes(path));
-  setAside(
-    worktree,
-    made.map(({ path }) => path),
-  );
+}
+
+/** Makes a worktree usable, unless it is already for these commands and dependencies. Throws a Fault if a command fails. */
+export async function setUp(project: Project, worktree: string, worker: Worker): Promise<void> {
+  const { setup } = project.config;
+  await copyIgnored(project, worktree);
+  if (setup.length === 0) return;
+  const inputs = [...LOCKFILES, ...MANIFESTS].map((name) => `:(glob)**/${name}`);
+  const wanted = JSON.stringify([setup, await git(worktree, 'ls-files', '--stage', '--', ...inputs)]);
+  const done = memo(worktree, 'setup');
+  if (done.read() === wanted) return;
+  const before = await uncommittedWork(worktree);
+  done.clear();
+  try {
+    await runSetUp(project, worktree, worker);
+  } finally {
+    const made = (await uncommitted(worktree)).filter(({ path, untracked }) => untracked && !before.includes(path));
+    setAside(
+      worktree,
+      made.map(({ path }) => path),
+    );
+  }
   done.write(wanted);
 }

@@ -30,8 +30,13 @@ export function codeOf(error: unknown): unknown {
 
 export function nearest(typed: string, known: readonly string[]): string | undefined {
   const word = typed.slice(0, 100).toLowerCase();
-  const gap = (candidate: string): number => distance(word, candidate.toLowerCase());
-  return known.toSorted((a, b) => gap(a) - gap(b))[0];
+  const gap = (candidate: string): number => {
+    const name = candidate.toLowerCase();
+    // One word of a name, as "developer" is, is nearer than anything but a slip of one letter.
+    return Math.min(distance(word, name), name.split('-').includes(word) ? 1.5 : Number.POSITIVE_INFINITY);
+  };
+  const meant = word === 'reviewer' ? known.find((name) => name === 'pair-programmer') : undefined;
+  return meant ?? known.toSorted((a, b) => gap(a) - gap(b))[0];
 }
 
 export function didYouMean(typed: string, known: readonly string[]): string {

@@ -48,10 +48,17 @@ export function criticalPath<Node extends GraphNode>(nodes: readonly Node[]): No
   return path;
 }
 
-/** Everything that `id` depends on, however indirectly. */
-export function ancestors(id: string, parentsOf: (id: string) => readonly string[] | undefined): Set<string> {
+/** Everything that `id` depends on, however indirectly, nearest first. It looks no further once it has found `enough`. */
+export function ancestors(
+  id: string,
+  parentsOf: (id: string) => readonly string[] | undefined,
+  enough = Number.POSITIVE_INFINITY,
+): Set<string> {
   const found = new Set(parentsOf(id));
-  for (const each of found) for (const parent of parentsOf(each) ?? []) found.add(parent);
+  for (const each of found) {
+    if (found.size >= enough) break;
+    for (const parent of parentsOf(each) ?? []) found.add(parent);
+  }
   return found;
 }
 

@@ -12,10 +12,13 @@ export interface Hold {
   next?: string;
 }
 
+/** A story that is further than this from a blocked one names only its own parent. */
+const ANCESTORS_NAMED = 50;
+
 /** The ancestor that will not merge without the person. */
 function blockedAncestor(state: State, story: Story): Hold | undefined {
   const kind = 'dependency';
-  const above = ancestors(story.id, (id) => lookUp(state.stories, id)?.dependsOn);
+  const above = ancestors(story.id, (id) => lookUp(state.stories, id)?.dependsOn, ANCESTORS_NAMED);
   for (const id of above) {
     const open = lookUp(state.stories, id);
     if (open?.parked) return { kind, what: `story ${id}, which is parked`, next: `quintet story resume ${id}` };

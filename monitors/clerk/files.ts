@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { lookUp, openStories } from '../../bus/protocol/state.ts';
 import { type FinishedStory, lastSeqOf, type Story } from '../../bus/protocol/story.ts';
 import { namesIn, savedAt } from '../../workspace/files/present.ts';
@@ -47,7 +48,10 @@ export function keepFiles(desk: Desk, { sweep = true } = {}): () => Task[] {
     if (edited && !desk.once && Math.abs(Date.now() - (saved ?? 0)) < SETTLE_MS) return false;
     // A story also changes stage by other stories' lines, as when its parent merges.
     if (!edited && seq === last?.seq && !(thorough && known[id])) return true;
-    looks.set(id, { seq, saved: stillAgrees(team, story, known[id]) ? saved : await keepStoryFiles(desk, id, known) });
+    const agrees = stillAgrees(team, story, known[id]);
+    looks.set(id, { seq, saved: agrees ? saved : await keepStoryFiles(desk, id, known) });
+    // This process may also be serving a role's hooks, which must not wait for a whole backlog's files.
+    if (!agrees) await nextTurn();
     return true;
   };
 

@@ -4,6 +4,7 @@ import { shelfOf } from '../../bus/protocol/messages/github-feedback.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import { rolePrompt } from '../prompts.ts';
 import type { BriefContext } from './brief.ts';
+import { isOnlyNews } from './team.ts';
 
 const TASKS: Partial<Record<DutyKind, string>> = {
   design: 'Design the story below. Its plan comes next. Change no files.',
@@ -56,9 +57,12 @@ function usage(type: string, agent: string): string {
 
 export function instructionSection(context: BriefContext): string {
   const { team, duty, role, voice, agent } = context;
+  const forManager = isOnlyNews(context)
+    ? 'Tell the person, briefly.'
+    : 'Act on any request below, and tell the person what they need to know.';
   const task = duty
     ? paragraphs(`# Duty: ${duty.kind}`, TASKS[duty.kind])
-    : `# News\n\n${role === 'manager' ? 'Act on any request below, and tell the person what they need to know.' : 'You have no duty now. Take this in, and end your turn.'}`;
+    : `# News\n\n${role === 'manager' ? forManager : 'You have no duty now. Take this in, and end your turn.'}`;
   if (voice === 'tools') return paragraphs(task, duty && `Answer with ${answers(context).join(' or ')}.`);
   const commands = [...answers(context), ...(context.story ? ['finding-deferred'] : []), 'question', 'note'].map(
     (type) => usage(type, agent),

@@ -19,10 +19,15 @@ export function questionSection({ team, duty }: BriefContext): string | undefine
   );
 }
 
+/** Whether there is nothing to do but pass on the clerk's news. In a terminal, each brief stays in the conversation. */
+export function isOnlyNews({ duty, notices }: BriefContext): boolean {
+  return !duty && notices.every(({ from }) => from === 'clerk');
+}
+
 /** The open stories, for a role that speaks for the whole team. */
-export function teamSection({ team, role }: BriefContext): string | undefined {
-  if (role !== 'manager') return undefined;
-  const { state } = team.bus;
+export function teamSection(context: BriefContext): string | undefined {
+  if (context.role !== 'manager' || isOnlyNews(context)) return undefined;
+  const { state } = context.team.bus;
   const stories = openStories(state).slice(-STORIES_SHOWN);
   if (stories.length === 0) return undefined;
   return `## Open stories\n\n${bullets(stories.map((story) => `${story.id} ${story.title} (${stageOf(state, story)})`))}`;

@@ -13,6 +13,9 @@ test('a wrong call, payload or address exits 2, names the cause and stores nothi
   const calls = [
     [['stauts'], /status/],
     [['status', '--jsno'], /--jsno/],
+    [['note', 'developer', 'Hello'], /"senior-developer"/],
+    [['note', 'reviewer', 'Hello'], /"pair-programmer"/],
+    [['sprint', 'start', 'exports'], /no sprint under implementations/],
     [['story', 'add', 'Fix the login'], /quintet run/],
     [['send', 'story-craeted', '--as', 'manager'], /story-created/],
     [['send', 'note', '--to', 'tester', ...hello], /--as/],
@@ -51,6 +54,7 @@ test('a wrong config is named with its cause, and is never overwritten', async (
     ['{"budgets": {"reviewRound": 2}}', /reviewRounds/],
     ['{"roles": {"testr": {}}}', /testr[\s\S]*tester/],
     ['{"checks": "npm test"}', /checks/],
+    ['{"roles": {"tester": {"command": "node x.js"}}}', /command: must be a program and its arguments/],
     ['{"checks": [" "]}', /checks/],
     ['{"base": "mian"}', /mian/],
     ['{"base": "main/x"}', /main\/x/],

@@ -78,13 +78,14 @@ test('set-up runs in each worktree before its role wakes, and what it makes is n
 
 test('set-up runs again when a dependency is declared, and its failure is named in the first line', async () => {
   const script =
-    "const text = require('fs').readFileSync('pyproject.toml', 'utf8'); console.log(text); process.exit(+(text !== ''))";
+    "const fs = require('fs'), text = fs.readFileSync('pyproject.toml', 'utf8'); if (text) fs.writeFileSync('half-made', ''); console.log(text); process.exit(+(text !== ''))";
   const files = { 'install.cjs': script, 'pyproject.toml': '' };
   const repo = await teamRepo({ files, config: { setup: ['node install.cjs'] } });
   await storyAt(repo, 'building', { lane: 'tiny' });
   repo.at((await claim(repo, DEVELOPER, 'build')).worktree).commit({ 'pyproject.toml': 'no such package' });
   const { stderr } = await repo.trySend(DEVELOPER, 'story-done', { summary: 'Added a package.' });
   expect(stderr.split('\n')[0]).toMatch('failed in .worktrees/001-add-a-greeting: no such package');
+  expect(await uncommittedWork(repo.path('.worktrees/001-add-a-greeting'))).toEqual([]);
 });
 
 test('a cache that a check leaves is not uncommitted work, and any other file that appears meanwhile is', async () => {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { closed } from '../../bus/protocol/fields.ts';
 import { duration } from './duration.ts';
-import { list } from './list.ts';
+import { list, program } from './list.ts';
 
 /** The keys that fit the process to a team's own habits. */
 export const habitKeys = () => ({
@@ -17,11 +17,7 @@ export const habitKeys = () => ({
     .optional()
     .describe('Stories of at least this many points get a design before their plan.'),
   secondOpinion: closed({
-    command: z
-      .array(z.string())
-      .min(1)
-      .optional()
-      .describe('A program and its arguments. It reads a review’s brief on stdin, and prints its findings.'),
+    command: program('A program and its arguments. It reads a review’s brief on stdin, and prints its findings.'),
     on: z
       .array(z.enum(['plan', 'code']))
       .default(['plan', 'code'])

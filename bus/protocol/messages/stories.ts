@@ -77,6 +77,7 @@ export function filedFrom(state: State, source: string | undefined): string | un
 function dependencies(state: State, id: string, typed: string[] | undefined): string[] | undefined {
   const parents = typed?.map((each) => findStory(state, each));
   const seen = new Set<string>();
+  // Only a revision can make a cycle, since nothing depends on a story that is not filed yet.
   const walk = (path: string[], parent: string): void => {
     if (parent === id) refuse(`That makes a cycle: ${[...path, id].join(' → ')}.`, 'Drop one of these dependencies.');
     if (seen.has(parent)) return;
@@ -87,7 +88,7 @@ function dependencies(state: State, id: string, typed: string[] | undefined): st
     if ('stage' in parent && parent.stage === 'cancelled') {
       refuse(`Story ${parent.id} was cancelled, so it will never merge.`, 'Leave it out of depends_on.');
     }
-    walk([id], parent.id);
+    if (lookUp(state.stories, id)) walk([id], parent.id);
   }
   return parents && [...new Set(parents.map((parent) => parent.id))];
 }
