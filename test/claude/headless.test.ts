@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { apiError, bash, claudeRepo, dutyOf, processesOf, untilNoProcess } from '../support/claude.ts';
+import { apiError, bash, call, claudeRepo, dutyOf, processesOf, untilNoProcess } from '../support/claude.ts';
 import { needs } from '../support/needs.ts';
 import { quintetBin, until } from '../support/repo.ts';
 import { createStory, storyAt } from '../support/story.ts';
@@ -16,6 +16,11 @@ test('a note sent mid-build arrives at the next tool call, and the reviewer and 
         for (const word of ['one', 'two']) told.push((yield bash(`echo ${word}`)).request.text.includes(NOTE));
         yield* smooth();
       },
+      // An answer ends the turn, unless a note came with it.
+      async *test() {
+        await repo.quintet('note', 'tester', 'Just too late');
+        told.push((yield call('story-verified', { evidence: ['Seen'] })).request.text.includes('Just too late'));
+      },
     },
   });
   await storyAt(repo, 'building');
@@ -25,7 +30,7 @@ test('a note sent mid-build arrives at the next tool call, and the reviewer and 
     CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: '1000',
   };
   await repo.at(repo.root, impatient).quintet('loop');
-  expect(told).toEqual([true, false]);
+  expect(told).toEqual([true, false, true]);
   expect(model.turns.map((turn) => [dutyOf(turn), turn.text.includes(NOTE)])).toEqual([
     ['build', false],
     ['review-code', true],
