@@ -19,6 +19,8 @@ const CRASH_LOOP = { crashes: 5, withinMs: 10_000 };
 const AHEAD = { afterMs: 400, atMostMs: 10_000 };
 /** After so many moves in a row that Claude Code did not carry out, it is no longer asked. */
 const REFUSALS = 2;
+/** A prompt that is sent during a move spoils it, and its hook comes this soon after. */
+const PROMPT_MS = 500;
 
 /** Tells a worktree from one that was removed and made again at its path. */
 function folderAt(path: string | undefined): number | undefined {
@@ -36,7 +38,7 @@ export class TerminalRunner implements Runner {
   readonly #starts = new EventEmitter();
   #place: Place & { folder?: number } = {};
   #running?: TerminalProcess;
-  #movingAhead?: Promise<void>;
+  #movingAhead?: Promise<boolean>;
   #refusals = 0;
 
   constructor(team: Team, who: Who, typed: Typed) {
@@ -86,10 +88,12 @@ export class TerminalRunner implements Runner {
 
   async play(turn: Turn, signal: AbortSignal): Promise<Outcome> {
     await this.#movingAhead;
-    await this.ready(signal);
-    const stuck = this.#options.role !== 'manager' && !this.#running?.session.conversation.hasTools;
-    const there = turn.worktree === this.#place.worktree && folderAt(turn.worktree) === this.#place.folder;
-    if (turn.worktree && (!there || stuck)) await this.#moveTo(turn, signal);
+    for (let arrived = false; !arrived && !signal.aborted; ) {
+      await this.ready(signal);
+      const stuck = this.#options.role !== 'manager' && !this.#running?.session.conversation.hasTools;
+      const there = turn.worktree === this.#place.worktree && folderAt(turn.worktree) === this.#place.folder;
+      arrived = !turn.worktree || (there && !stuck) || (await this.#moveTo(turn, signal));
+    }
     const conversation = (await this.#withTools(signal))?.session.conversation;
     if (conversation?.hasTools) return conversation.play(turn, turn.brief, signal);
     return { ending: 'failed', cause: 'Claude Code did not get ready. Its terminal may be showing a dialog.' };
@@ -112,13 +116,22 @@ export class TerminalRunner implements Runner {
     return running;
   }
 
-  /** Within the running Claude Code if that can be done, and else by starting it again. */
-  async #moveTo({ worktree, story }: Place, signal: AbortSignal): Promise<void> {
+  /** Within the running Claude Code if that can be done, and else by starting it again. False if the person got in first. */
+  async #moveTo({ worktree, story }: Place, signal: AbortSignal): Promise<boolean> {
     const running = this.#running;
     this.#place = { worktree, story, folder: folderAt(worktree) };
     if (running?.canMove() && this.#refusals < REFUSALS) {
-      this.#refusals = (await running.moveTo(worktree)) ? 0 : this.#refusals + 1;
-      if (this.#refusals === 0) return;
+      if (await running.moveTo(worktree)) {
+        this.#refusals = 0;
+        return true;
+      }
+      const { conversation } = running.session;
+      await conversation.until(() => !conversation.isIdle, AbortSignal.timeout(PROMPT_MS));
+      if (!conversation.isIdle) {
+        this.#place = { worktree, story };
+        return false;
+      }
+      this.#refusals += 1;
     }
     await this.#options.meter.recorded();
     const draft = (await running?.mod.order({}))?.draft;
@@ -126,6 +139,12 @@ export class TerminalRunner implements Runner {
     this.#running = undefined;
     const started = await this.#withTools(signal);
     if (draft) await started?.mod.order({ fill: draft });
+    return true;
+  }
+
+  /** Not while the person is writing a prompt, which is meant for this conversation. */
+  async #moveUnlessTyping(place: Place, signal: AbortSignal): Promise<boolean> {
+    return !(await this.#running?.mod.order({}))?.draft && this.#moveTo(place, signal);
   }
 
   /** Moves an idle worker to where it will be needed, and out of a worktree that is about to be removed. */
@@ -139,10 +158,9 @@ export class TerminalRunner implements Runner {
       const place = guess();
       // What git cannot do now is reported when the duty comes.
       const prepared = place && isFree() && (await isPrepared(team, place).catch(() => false));
-      wait = place && !prepared ? Math.min(2 * wait, AHEAD.atMostMs) : AHEAD.afterMs;
-      if (!prepared || !isFree() || !isDeepStrictEqual(guess(), place)) continue;
-      this.#movingAhead = this.#moveTo(place, signal);
-      await this.#movingAhead;
+      const goes = prepared && isFree() && isDeepStrictEqual(guess(), place);
+      this.#movingAhead = goes ? this.#moveUnlessTyping(place, signal) : undefined;
+      wait = (await this.#movingAhead) || !guess() ? AHEAD.afterMs : Math.min(2 * wait, AHEAD.atMostMs);
     }
   }
 }

@@ -103,7 +103,7 @@ needs('tmux')('an idle reviewer waits where the work will be, and leaves once th
   await repo.untilLine('pr-created');
   expect(seen).toMatch(/001-ahead\.verify\nHello/);
   await repo.quintet('merge', '001');
-  await terminal.shows(/project\s*\n/);
+  await until(() => !/\.verify|has work for you/.test(terminal.screen()));
   expect(model.requests).toHaveLength(2);
 
   // The checks are allowed in a worktree, and not in the person's checkout.
