@@ -13,7 +13,7 @@ const ORDER_MS = 5000;
 interface Order {
   /** Go there with these variables, and begin a new conversation. */
   move?: { folder: string; variables: Record<string, string | undefined> };
-  /** Put this in front of what the prompt box holds. */
+  /** Put this in front of what the prompt box holds, once there is one. */
   fill?: string;
 }
 
@@ -34,7 +34,10 @@ function source(url: string, variables: string[]): string {
         if (set.some(({ deny }) => deny) || (await $.session.root()) !== move.folder) return {};
         if ((await $.session.load({ messages: [] })).skip) return {};
       }
-      if (fill) await $.prompt.fill({ text: fill + (await $.prompt.read()).text });
+      for (let tries = fill ? 50 : 0; tries > 0; tries--) {
+        if ((await $.prompt.fill({ text: fill + (await $.prompt.read()).text })).isFilled) break;
+        await $.clock.sleep(100);
+      }
       return { session, cost: cost?.usd, draft: (await $.prompt.read()).text };
     };
     const listen = async () => {
@@ -65,6 +68,7 @@ export function writeMod(folder: string, url: string, variables: string[]): stri
 export class ModLink {
   #give?: (order: string) => void;
   #reported?: (report?: Report) => void;
+  #draft?: string;
 
   readonly route: Route = (body, gone) =>
     new Promise((resolve) => {
@@ -77,11 +81,18 @@ export class ModLink {
       gone.addEventListener('abort', () => give(''));
       this.#give = give;
       this.#reported?.(report.safeParse(body).data);
+      if (this.#draft) this.fill(this.#draft);
     });
 
   /** False in a Claude Code that is too old for mods, or whose settings keep this one out. */
   get isListening(): boolean {
     return this.#give !== undefined;
+  }
+
+  /** Gives back what the person had typed into an earlier Claude Code, as soon as this one listens. */
+  fill(draft: string): void {
+    this.#draft = this.isListening ? undefined : draft;
+    void this.order({ fill: draft });
   }
 
   /** Call once its Claude Code has exited. */

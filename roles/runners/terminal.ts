@@ -138,7 +138,7 @@ export class TerminalRunner implements Runner {
     this.#running?.end();
     this.#running = undefined;
     const started = await this.#withTools(signal);
-    if (draft) await started?.mod.order({ fill: draft });
+    if (draft) started?.mod.fill(draft);
     return true;
   }
 
