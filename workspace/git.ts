@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { onExit } from 'signal-exit';
 import { formatDuration } from '../bus/protocol/duration.ts';
 import { Fault, messageOf } from '../bus/protocol/errors.ts';
 import { readRef } from './ref-files.ts';
@@ -34,7 +35,7 @@ function environment(signsIn: boolean): NodeJS.ProcessEnv {
   };
 }
 
-/** Runs git and reports how that went. It never waits for a password. */
+/** Runs git and reports how that went. It never waits for a password, and ends with this process. */
 export function tryGit(
   cwd: string,
   args: readonly string[],
@@ -51,6 +52,10 @@ export function tryGit(
       const late = error?.killed && timeout !== undefined && `Git timed out after ${formatDuration(timeout)}.`;
       done({ ok: !error, stdout, problem: complaint.trim() || stdout || late || (error ? failure(error) : '') });
     });
+    running.once(
+      'close',
+      onExit(() => void running.kill()),
+    );
     running.stdin?.on('error', () => {}).end(options.input);
     // What git leaves behind, such as a stuck ssh or a hook's daemon, holds its stderr and must not keep the caller waiting.
     running.once('exit', () => setTimeout(() => running.stderr?.destroy(), LAST_WORDS_MS).unref());
