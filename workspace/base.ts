@@ -1,5 +1,5 @@
 import { BadInput } from '../bus/protocol/errors.ts';
-import { commitOf, currentBranch, type GitResult, isAncestor, targetOfHead, tryGit } from './git.ts';
+import { commitOf, currentBranch, type GitResult, git, isAncestor, targetOfHead, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 
 const USUAL_BASES = ['main', 'master', 'trunk', 'develop'];
@@ -11,7 +11,10 @@ async function guessBase(root: string): Promise<string> {
   if (remoteHead) return remoteHead.replace('refs/remotes/origin/', '');
   const current = await currentBranch(root);
   if (USUAL_BASES.includes(current)) return current;
-  for (const name of USUAL_BASES) if (await commitOf(root, `refs/heads/${name}`)) return name;
+  // Asked of git, since a disk that ignores case would find `main` in `Main`.
+  const branches = (await git(root, 'for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads')).split('\n');
+  const usual = USUAL_BASES.find((name) => branches.includes(name));
+  if (usual) return usual;
   if (current === '')
     throw new BadInput(
       'The base branch cannot be told from a detached HEAD. Set "base" in implementations/quintet.json.',

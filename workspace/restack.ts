@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { Fault } from '../bus/protocol/errors.ts';
 import type { StorySummary } from '../bus/protocol/story.ts';
 import { checkoutOf, conflictedFiles, headOf, isAncestor, tryGit } from './git.ts';
+import { locate } from './locate.ts';
 import type { Project } from './project.ts';
 import { uncommittedWork } from './setup.ts';
 import { cleanWorktree } from './worktrees.ts';
@@ -41,7 +43,10 @@ export async function moveBranch(
 ): Promise<Obstacle | undefined> {
   if (tip === to) return undefined;
   const checkout = await checkoutOf(project.root, branch);
-  if (checkout && (checkout === project.root || (await uncommittedWork(checkout)).length > 0))
+  // A copy of a repository still lists the original's worktrees.
+  const isOurs = (path: string): boolean =>
+    path !== project.root && existsSync(path) && locate(path)?.root === project.root;
+  if (checkout && (!isOurs(checkout) || (await uncommittedWork(checkout)).length > 0))
     return { reason: `the branch is in use in ${checkout}` };
   if (checkout && (await headOf(checkout)) !== tip) throw new Fault(`${branch} moved while it was restacked.`);
   const { ok, problem } = checkout

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { Fault } from '../bus/protocol/errors.ts';
 import type { FinishedStory, Story, StorySummary } from '../bus/protocol/story.ts';
 import { baseCommit } from './base.ts';
@@ -17,15 +17,15 @@ type Named = Pick<StorySummary, 'name' | 'branch'>;
 type Side = (typeof SCRATCH_SIDES)[number];
 
 /** Whether the folder is a worktree. One whose repository was moved or copied is linked to this one again. */
-async function isWorktree(project: Project, path: string): Promise<boolean> {
+function isWorktree(project: Project, path: string): boolean {
   const linked = gitDirOf(path);
   if (linked === undefined) return false;
   const own = join(project.gitDir, 'worktrees', basename(linked));
   if (!existsSync(own) || (existsSync(linked) && realpathSync.native(linked) === realpathSync.native(own))) return true;
-  // Left to itself, git would take a copy for the original's worktree, and repair the original to match.
+  // Not `git worktree repair`, which in a copy would take over every worktree of the original.
   rmSync(join(path, '.git'));
   writeFileSync(join(path, '.git'), `gitdir: ${own}\n`);
-  await tryGit(project.root, ['worktree', 'repair', path]);
+  writeFileSync(join(own, 'gitdir'), `${realpathSync(path).split(sep).join('/')}/.git\n`);
   return true;
 }
 
@@ -38,18 +38,18 @@ function mayBeListed({ gitDir }: Project, path: string): boolean {
 function add(project: Project, path: string, ...args: string[]): Promise<void> {
   // Git's own bookkeeping of worktrees is not safe against two changes at once.
   return alone(project, 'worktrees', async () => {
-    if (await isWorktree(project, path)) return;
+    if (isWorktree(project, path)) return;
     if (mayBeListed(project, path)) await tryGit(project.root, ['worktree', 'remove', path]);
     const { problem } = await tryGit(project.root, ['worktree', 'add', '--quiet', path, ...args]);
     // Git also fails when only a post-checkout hook did, and then the worktree is whole.
-    if (!(await isWorktree(project, path))) throw new Fault(`Git could not make the worktree ${path}: ${problem}`);
+    if (!isWorktree(project, path)) throw new Fault(`Git could not make the worktree ${path}: ${problem}`);
   });
 }
 
 function remove(project: Project, path: string): Promise<void> {
   return alone(project, 'worktrees', async () => {
     const args = ['worktree', 'remove', '--force', '--force', path];
-    if (await isWorktree(project, path)) await git(project.root, ...args);
+    if (isWorktree(project, path)) await git(project.root, ...args);
     else if (mayBeListed(project, path)) await tryGit(project.root, args);
   });
 }
@@ -64,7 +64,7 @@ export async function storyWorktree(
   start: (fetch: boolean) => Promise<string>,
 ): Promise<string> {
   const path = project.worktreePath(story.name);
-  if (!(await isWorktree(project, path))) {
+  if (!isWorktree(project, path)) {
     const exists = await commitOf(project.root, `refs/heads/${story.branch}`);
     const from =
       exists ?? (story.submitted && (await commitOf(project.root, story.submitted.commit))) ?? (await start(true));
@@ -80,14 +80,15 @@ export async function storyWorktree(
 
 async function resetTo(path: string, commit: string): Promise<void> {
   const earlier = memo(path, 'purpose').read();
+  // One that was only reserved keeps what a post-checkout hook made there, and that hook learns of the new commit.
+  if (earlier === '') await tryGit(path, ['checkout', '--quiet', '--force', '--detach', commit]);
+  if (earlier === '' && (await headOf(path)) === commit) return;
   const sameCommit = earlier.startsWith(commit);
   // Unlike a checkout, this does not fail with a post-checkout hook.
   await git(path, 'update-ref', '--no-deref', 'HEAD', commit);
   await git(path, 'reset', '--quiet', '--hard');
   await git(path, 'clean', '--quiet', sameCommit ? '-ffd' : '-ffdx');
   if (!sameCommit || memo(path, 'made').read() !== '') memo(path, 'setup').clear();
-  // One that was only reserved gets what that hook makes, as a new one does.
-  if (earlier === '') await tryGit(path, ['checkout', '--quiet', '--detach', commit]);
 }
 
 /**
@@ -103,7 +104,7 @@ export async function cleanWorktree(
 ): Promise<string> {
   const path = project.worktreePath(`${story.name}.${side}`);
   await alone(project, basename(path), async () => {
-    if (!(await isWorktree(project, path))) {
+    if (!isWorktree(project, path)) {
       await add(project, path, '--detach', commit);
     } else if (memo(path, 'purpose').read() !== `${commit} ${purpose}`) {
       await resetTo(path, commit);
@@ -143,7 +144,7 @@ export async function tidy(project: Project, story: FinishedStory): Promise<stri
   const tip = await commitOf(root, `refs/heads/${story.branch}`);
   const unmerged = tip !== undefined && !(await isSafe(tip));
   const commits = `commits that were not merged are kept on the branch ${story.branch}`;
-  if (await isWorktree(project, path)) {
+  if (isWorktree(project, path)) {
     const head = await headOf(path);
     if ((await uncommittedWork(path)).length > 0 || (head !== tip && !(await isSafe(head)))) {
       return `Story ${story.id} is ${story.stage}. Its uncommitted work is kept in ${path}${unmerged ? `, and ${commits}` : ''}.`;

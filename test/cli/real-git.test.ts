@@ -1,8 +1,11 @@
 import { chmodSync, cpSync, renameSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { markOf, processPresence } from '../../bus/log/processes.ts';
 import { tryGit } from '../../workspace/git.ts';
+import { Project } from '../../workspace/project.ts';
+import { reserveWorktree } from '../../workspace/worktrees.ts';
 import { REFUSED } from '../support/refusal.ts';
-import { gitRepo, teamRepo } from '../support/repo.ts';
+import { gitRepo, teamRepo, until } from '../support/repo.ts';
 import { advance, answer, build, claim, createStory, DEVELOPER, REVIEWER, storyAt } from '../support/story.ts';
 
 const sendBack = (repo) => answer(repo, REVIEWER, 'review-code', 'code-changes-requested', { findings: ['More'] });
@@ -51,7 +54,9 @@ test('work in a copy of the repository stays in the copy', async () => {
   const original = await teamRepo();
   const { branch } = await storyAt(original, 'code-review', { lane: 'tiny', files: { 'one.txt': '1\n' } });
   await sendBack(original);
-  const untouched = () => [original.git('rev-parse', branch), original.git('worktree', 'list')];
+  const own = original.at(`${original.root}-own`);
+  original.git('worktree', 'add', '--quiet', own.root);
+  const untouched = () => [original.git('rev-parse', branch), original.git('worktree', 'list'), own.read('.git')];
   const before = untouched();
   cpSync(original.root, `${original.root}-copy`, { recursive: true });
   const copy = original.at(`${original.root}-copy`);
@@ -60,6 +65,26 @@ test('work in a copy of the repository stays in the copy', async () => {
   await copy.quintet('merge', '001');
   expect(copy.git('ls-files', '*.txt')).toBe('one.txt\ntwo.txt');
   expect(untouched()).toEqual(before);
+});
+
+test('git ends with the command that started it', async () => {
+  const repo = await teamRepo();
+  hook(repo, 'post-checkout', 'echo $PPID > ../../git.pid; while kill -0 $PPID 2>/dev/null; do sleep 0.1; done');
+  await createStory(repo);
+  const next = repo.start(['next', '--as', 'senior-developer']);
+  const git = await markOf(Number(await until(() => repo.has('git.pid') && repo.read('git.pid'))));
+  expect(await processPresence.isAlive(git)).toBe(true);
+  await next.stop();
+  await until(async () => !(await processPresence.isAlive(git)));
+});
+
+test('a worktree that was reserved for the review keeps what its hook made', async () => {
+  const repo = await teamRepo({ files: { '.gitignore': 'local.cfg\n' } });
+  hook(repo, 'post-checkout', 'case $1 in 0000000*) echo made > local.cfg;; esac');
+  const { branch } = await storyAt(repo, 'code-review', { lane: 'tiny', files: { 'one.txt': '1\n' } });
+  await reserveWorktree(new Project(repo.root), { name: '001-add-a-greeting', branch }, 'main');
+  const worktree = repo.at((await repo.next('pair-programmer')).worktree);
+  expect([worktree.read('local.cfg'), worktree.read('one.txt')]).toEqual(['made\n', '1\n']);
 });
 
 test('hooks get no token, one that fails after a checkout stops nothing, and a merge is worded as git words it', async () => {
