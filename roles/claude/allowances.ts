@@ -56,7 +56,7 @@ export function isQuintetTool(tool: string): boolean {
 }
 
 /** The checks and set-up commands. Claude Code judges each part of `a && b` by itself. */
-export function worktreeCommands({ config: { checks, setup } }: Project): string[] {
+function worktreeCommands({ config: { checks, setup } }: Project): string[] {
   return [...checks, ...setup].flatMap((command) => [command, ...command.split(' && ')]);
 }
 

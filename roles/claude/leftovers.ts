@@ -42,18 +42,19 @@ export function signalProcess(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
-async function parentsOf(pids: number[]): Promise<Map<number, number>> {
-  if (process.platform === 'linux')
-    return new Map(pids.map((pid) => [pid, Number(/^PPid:\s*(\d+)/m.exec(procFile(pid, 'status'))?.[1])]));
-  const rows = (await ps('-x', '-o', 'pid=,ppid=')).map((row) => row.trim().split(/\s+/).map(Number));
-  return new Map(rows.flatMap(([pid = 0, parent = 0]) => (pids.includes(pid) ? [[pid, parent]] : [])));
+/** Returns the function that gives a process's parent, and 0 where there is none. */
+async function ancestry(): Promise<(pid: number) => number> {
+  if (process.platform === 'linux') return (pid) => Number(/^PPid:\s*(\d+)/m.exec(procFile(pid, 'status'))?.[1] ?? 0);
+  const rows = (await ps('-ax', '-o', 'pid=,ppid=')).map((row) => row.trim().split(/\s+/).map(Number));
+  return (pid) => rows.find(([each]) => each === pid)?.[1] ?? 0;
 }
 
 /** Kills what a running Claude Code's shell has left behind: the marked processes that no longer descend from it. */
 export async function endStrays(mark: string): Promise<void> {
-  const parents = await parentsOf(await marked(`${MARK_VARIABLE}=${mark}`));
-  const isOurs = (pid?: number): boolean => pid === process.pid || (pid !== undefined && isOurs(parents.get(pid)));
-  for (const pid of parents.keys()) if (!isOurs(pid)) signalProcess(pid, 'SIGKILL');
+  const pids = await marked(`${MARK_VARIABLE}=${mark}`);
+  const parentOf = await ancestry();
+  const isOurs = (pid: number): boolean => pid === process.pid || (pid > 1 && isOurs(parentOf(pid)));
+  for (const pid of pids) if (!isOurs(pid)) signalProcess(pid, 'SIGKILL');
 }
 
 /** Kills every other process whose mark starts with this one. It looks again, for what they started meanwhile. */

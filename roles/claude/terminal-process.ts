@@ -1,13 +1,12 @@
 import { rmSync } from 'node:fs';
 import { execa } from 'execa';
 import { TITLES } from '../../bus/protocol/address.ts';
-import type { Project } from '../../workspace/project.ts';
 import { serve } from '../loopback.ts';
 import { relayRoutes } from '../mcp/relay.ts';
 import { toolboxOf } from '../mcp/tools.ts';
-import { worktreeCommands } from './allowances.ts';
+import { askInCheckout } from './configured.ts';
 import { Doorbell } from './doorbell.ts';
-import { type HookEvent, parseEvent, replyTo } from './events.ts';
+import { parseEvent } from './events.ts';
 import { HOOKS_BLOCKED } from './hooks.ts';
 import { prepareLaunch, variablesIn } from './launch.ts';
 import { endStrays } from './leftovers.ts';
@@ -34,12 +33,6 @@ export interface TerminalProcess {
   end(): void;
 }
 
-/** A worker's allowances name the checks and set-up commands, but they are not meant for the person's checkout. */
-function runsConfigured(project: Project, { hook_event_name: name, tool_input: { command } }: HookEvent): boolean {
-  if (name !== 'PreToolUse' || typeof command !== 'string') return false;
-  return worktreeCommands(project).some((configured) => command.includes(configured));
-}
-
 /** Starts Claude Code on this process's terminal, with its hooks served from here. */
 export async function startTerminal(
   options: Omit<SessionOptions, 'bell'>,
@@ -60,8 +53,7 @@ export async function startTerminal(
         event.hook_event_name === 'SessionEnd' ? event.reason !== 'clear' && event.reason !== 'resume' : quitting;
       hooked ||= event.hook_event_name === 'UserPromptSubmit';
       const reply = await session.answer(event, gone);
-      const asks = !inWorktree && role !== 'manager' && !reply.hookSpecificOutput && runsConfigured(project, event);
-      return asks ? replyTo(event, { permissionDecision: 'ask' }) : reply;
+      return inWorktree || role === 'manager' ? reply : askInCheckout(team, agent, event, reply);
     },
     mod: mod.route,
     wait(body, gone) {

@@ -86,6 +86,7 @@ needs('tmux')('an idle reviewer waits where the work will be, and leaves once th
         yield* smooth();
       },
       async *typed() {
+        yield bash('git log --oneline --grep="git --version"');
         yield bash('git --version');
       },
     },
