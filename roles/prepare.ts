@@ -49,7 +49,7 @@ export async function prepareTurn(team: Team, who: Worker & { role: Role; voice:
   if (story && wantsSecondOpinion(team.project, story))
     await (await import('./second-opinion.ts')).askSecondOpinion(team, story, who);
   const place = story && (await prepareWorktree(team, story, who));
-  const notices = await team.bus.lines(seqs);
+  const notices = await team.bus.lines([...seqs, ...((duty && state.forNextDuty[role]) ?? [])]);
   const kind = duty?.kind ?? (notices.some(({ type }) => type === 'request') ? 'request' : 'notices');
   const brief = await writeBrief({ team, agent, role, voice, duty, story, notices, ...place });
   const about = duty ? duty.story : notices.at(-1)?.story;

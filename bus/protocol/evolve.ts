@@ -30,6 +30,7 @@ export function evolve(state: State, line: Line): State {
     // An answer shows that its turn took in the notices that rode with the duty.
     if (agent.carrying !== undefined) markSeen(state, agent.id, agent.carrying);
     delete agent.carrying;
+    if (!message.internal) delete state.forNextDuty[agent.role];
     for (const pair of Object.keys(state.chatter)) if (pair.includes(agent.role)) delete state.chatter[pair];
   }
   if (line.from === 'human') state.chatter = {};

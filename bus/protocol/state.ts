@@ -93,6 +93,8 @@ export interface State {
   errands: Duty[];
   /** The `seq` of each unseen notice, by address. Their texts stay in the log. */
   notices: Record<string, number[]>;
+  /** For each worker's role, the latest notes that belong to no story. They last until it next answers a duty. */
+  forNextDuty: Partial<Record<Role, number[]>>;
   agents: Record<string, Agent>;
   /** The agents that left most recently; a note to one falls to its role. */
   departed: string[];
@@ -133,6 +135,7 @@ export function initialState(): State {
     proposals: [],
     errands: [],
     notices: {},
+    forNextDuty: {},
     agents: {},
     departed: [],
     questions: [],

@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { BAD_INPUT, expectRefusal } from '../support/refusal.ts';
 import { BUS, jsonLines, teamRepo, until } from '../support/repo.ts';
-import { createStory, DEVELOPER, REVIEWER, STORY, storyAt, TESTER } from '../support/story.ts';
+import { advance, createStory, DEVELOPER, REVIEWER, STORY, storyAt, TESTER } from '../support/story.ts';
 
 const note = (repo, text, to = TESTER, from = 'manager') => repo.send(from, 'note', { text }, { to });
 const texts = (lines) => lines.filter((line) => line.type === 'note').map((line) => line.payload.text);
@@ -109,6 +109,17 @@ test('a duty stays with the agent that claimed it, and is shown again until it i
   expect(await repo.next(holder)).toEqual(claims.find(Boolean));
   await repo.send(holder, 'plan-ready-for-review', { plan: 'Write the file.' });
   expect(await repo.next(holder)).toBeNull();
+});
+
+test('a note that an idle worker has read is in the brief of its next duty, and of no later one', async () => {
+  const repo = await teamRepo();
+  await repo.quintet('note', DEVELOPER, 'Use British spelling.');
+  const mentions = async () => (await repo.next(DEVELOPER))?.brief.includes('British');
+  expect([await mentions(), await mentions()]).toEqual([true, undefined]);
+  await createStory(repo);
+  expect(await mentions()).toBe(true);
+  await advance(repo, '001', 'building');
+  expect(await mentions()).toBe(false);
 });
 
 test("the person's note on a story is in the briefs of those who work on it", async () => {

@@ -1,12 +1,15 @@
 import * as z from 'zod';
-import { addressOf, isRole, ROLES, roleOf, seatOf } from '../address.ts';
+import { addressOf, isRole, ROLES, roleOf, seatOf, WORKERS } from '../address.ts';
 import { NOTES_IN_A_ROW } from '../budgets.ts';
 import { allDuties, claimOf } from '../duties.ts';
 import { BadInput, didYouMean, refuse } from '../errors.ts';
 import { text } from '../fields.ts';
+import type { Line } from '../line.ts';
 import { message } from '../message.ts';
 import { markSeen, noticesFor, notify } from '../notices.ts';
 import { lookUp, type State } from '../state.ts';
+
+const NOTES_KEPT = 5;
 
 /** The address that a sender meant, provided that someone can be behind it. */
 function realAddress(state: State, typed: string | undefined): string {
@@ -37,6 +40,12 @@ function workedOn(state: State, to: string): string | undefined {
   return held.length === 1 ? held[0]?.story : undefined;
 }
 
+/** An idle worker reads a note in a conversation that is over before its next duty begins. */
+function keepForNextDuty({ forNextDuty }: State, { to, seq, from }: Line<unknown>): void {
+  for (const role of WORKERS.filter((each) => (to === '*' || seatOf(to) === each) && seatOf(from) !== each))
+    forNextDuty[role] = [...(forNextDuty[role] ?? []), seq].slice(-NOTES_KEPT);
+}
+
 export const noteMessages = {
   note: message({
     help: 'Tell a role, an agent, "human" or "*" something that changes their work. It needs no reply.',
@@ -57,6 +66,7 @@ export const noteMessages = {
       for (const pair of pairs(line.from, line.to)) state.chatter[pair] = (state.chatter[pair] ?? 0) + 1;
       if (line.to !== 'human')
         lookUp(state.stories, line.story)?.notes.push({ from: line.from, text: line.payload.text });
+      if (line.story === undefined) keepForNextDuty(state, line);
       notify(state, line.to, line);
     },
   }),
