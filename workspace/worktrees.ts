@@ -5,7 +5,7 @@ import type { FinishedStory, Story, StorySummary } from '../bus/protocol/story.t
 import { baseCommit } from './base.ts';
 import { SCRATCH_SIDES } from './duty-worktree.ts';
 import { namesIn, readIfPresent } from './files/present.ts';
-import { commitOf, git, headOf, isAncestor, tryGit } from './git.ts';
+import { commitOf, currentBranch, git, headOf, isAncestor, tryGit } from './git.ts';
 import { gitDirOf } from './locate.ts';
 import { alone } from './lock.ts';
 import type { Project } from './project.ts';
@@ -82,10 +82,11 @@ async function resetTo(path: string, commit: string): Promise<void> {
   const earlier = memo(path, 'purpose').read();
   // One that was only reserved keeps what a post-checkout hook made there, and that hook learns of the new commit.
   if (earlier === '') await tryGit(path, ['checkout', '--quiet', '--force', '--detach', commit]);
-  if (earlier === '' && (await headOf(path)) === commit) return;
+  if (earlier === '' && (await commitOf(path, 'HEAD')) === commit) return;
   const sameCommit = earlier.startsWith(commit);
   // Unlike a checkout, this does not fail with a post-checkout hook.
-  await git(path, 'update-ref', '--no-deref', 'HEAD', commit);
+  if ((await commitOf(path, 'HEAD')) !== commit || (await currentBranch(path)) !== '')
+    await git(path, 'update-ref', '--no-deref', 'HEAD', commit);
   await git(path, 'reset', '--quiet', '--hard');
   await git(path, 'clean', '--quiet', sameCommit ? '-ffd' : '-ffdx');
   if (!sameCommit || memo(path, 'made').read() !== '') memo(path, 'setup').clear();

@@ -2,9 +2,7 @@
 const fs = require('node:fs');
 const { Script } = require('node:vm');
 
-/** A process that lives this long loads all that it has imported, so that an upgrade cannot take that from under it. */
 const LONG_LIVED_MS = 1000;
-/** A cache holds only the functions that have been called. One run in this many adds those that it has called since. */
 const REFRESH_EVERY = 50;
 
 const loaded = new Map();
@@ -29,11 +27,22 @@ function readCache(name) {
   }
 }
 
+/** Tells apart the ways through a command, such as `send note` and `send story-done`, by a word and the chunks loaded. */
+function routeTaken() {
+  const route = `${/^[a-z-]+$/.exec(process.argv[3] ?? '')} ${[...loaded.keys()].sort()}`;
+  let hash = 0;
+  for (let at = 0; at < route.length; at++) hash = (hash * 31 + route.charCodeAt(at)) % 9973;
+  return `${cacheDir}/${hash}.ran`;
+}
+
+/** A cache holds only the functions that have been called, so a run adds its own if its route is new, and now and then. */
 function writeCaches() {
+  const route = routeTaken();
   const isWhole = [...loaded.values()].every(({ cachedBytes }) => cachedBytes > 0);
-  if (isWhole && Math.random() * REFRESH_EVERY >= 1) return;
+  if (isWhole && fs.existsSync(route) && Math.random() * REFRESH_EVERY >= 1) return;
   try {
     fs.mkdirSync(cacheDir, { recursive: true });
+    fs.writeFileSync(route, '');
     for (const [name, { script, cachedBytes }] of loaded) {
       const cache = script.createCachedData();
       if (cache.length <= cachedBytes) continue;
@@ -76,11 +85,18 @@ function requireFromChunk(specifier) {
   return /^chunk-\w+\.cjs$/.test(name) ? (deferred.get(name) ?? defer(name)) : load(name);
 }
 
+/** Only a process's start is worth caching. The rest is loaded now, so that an upgrade cannot take it away. */
+function settleIn() {
+  process.off('exit', writeCaches);
+  writeCaches();
+  for (const name of deferred.keys()) load(name);
+}
+
 module.exports = (buildId, entry, job) => {
   globalThis.BUILD_ID = buildId;
   // Reading a cache costs time for every function in it, so each command has its own.
   cacheDir = `${cacheRoot()}/${buildId}/${process.version}-${process.arch}/${job}`;
   process.on('exit', writeCaches);
-  setTimeout(() => deferred.forEach((_, name) => void load(name)), LONG_LIVED_MS).unref();
+  setTimeout(settleIn, LONG_LIVED_MS).unref();
   return load(entry);
 };

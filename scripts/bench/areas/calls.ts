@@ -42,13 +42,15 @@ export const measure: Area = async (bench) => {
   const others = new Map<string, Walker>();
   for (const lines of longer) others.set(`${count(lines)} lines`, await walkerOn(bench, lines, 4));
   others.set(`${count(FILES)} files and 16 agents`, await walkerOn(bench, shortest, 16, FILES));
-  for (let round = 0; round < bench.samples(3); round++) {
+  // The first round is not counted: it fills the code cache, as a person's first use does.
+  for (let round = 0; round <= bench.samples(3); round++) {
     for (const leg of LEGS) {
       for (const walker of [usual, ...others.values()]) {
         walker.bareNode();
         await leg(walker);
       }
     }
+    if (round === 0) for (const walker of [usual, ...others.values()]) await walker.startOver();
   }
   const timeOf = (walker: Walker, row: string): number => median(walker.times.get(row) ?? []);
   const rows = [...usual.times.keys()].sort();

@@ -28,6 +28,13 @@ export class Walker {
     this.team = team;
   }
 
+  /** Forgets the times so far, and ends the MCP servers, so that their start is timed again. */
+  async startOver(): Promise<void> {
+    for (const client of this.#clients.values()) await client.close();
+    this.#clients.clear();
+    this.times.clear();
+  }
+
   #record(what: string, time: number): void {
     this.times.set(what, [...(this.times.get(what) ?? []), time]);
   }
