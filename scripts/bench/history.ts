@@ -45,6 +45,7 @@ const Status = z.object({ stories: z.array(z.object({ stage: z.string() })) });
 export async function projectWithLog(bench: Bench, length: number): Promise<Project> {
   const { lines, file } = await smoothStory(bench);
   const project = await Project.create(bench);
+  await project.quintet('init');
   appendFileSync(project.bus, '');
   for (let at = 0; at < Math.floor(length / lines.length); at++) {
     const story = storyId(at + 1);
