@@ -18,7 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        node: ['^20.20']
+        node: ["^20.20"]
         include:
           - os: ubuntu-latest
             node: 24
