@@ -1,15 +1,28 @@
-import { chmodSync, renameSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { playedRepo } from '../support/players.ts';
-import { BUS, jsonLines, quintetBin, teamRepo, until } from '../support/repo.ts';
+import { BUS, jsonLines, packageRoot, quintetBin, scratchDir, teamRepo, until } from '../support/repo.ts';
 import { createStory } from '../support/story.ts';
 
 const onLinux = test.runIf(process.platform === 'linux');
+// Root may write anywhere, until it gives up its capabilities.
+const UNPRIVILEGED = process.getuid?.() === 0 ? ['setpriv', '--inh-caps=-all', '--bounding-set=-all'] : ['env'];
 const note = (text) => ['send', 'note', '--as', 'human', '--to', 'tester', '--payload', JSON.stringify({ text })];
 const texts = async (repo) => jsonLines(await repo.quintet('log', '--json')).map(({ payload }) => payload.text);
-const runThrough = ([program, ...flags], repo, args) =>
-  execa(program, [...flags, process.execPath, quintetBin, ...args], {
+const runThrough = ([program, ...flags], repo, args, bin = quintetBin) =>
+  execa(program, [...flags, process.execPath, bin, ...args], {
     cwd: repo.root,
     env: repo.env,
     extendEnv: false,
@@ -35,18 +48,40 @@ onLinux('a line that only half fits is not acknowledged, and costs no other line
   expect(await texts(repo)).toEqual(['before', 'after']);
 });
 
+onLinux(
+  'a read-only installation keeps its code cache in the home folder, and a damaged one changes nothing',
+  async () => {
+    const repo = await teamRepo();
+    const installed = scratchDir();
+    for (const part of ['bin', 'dist'])
+      cpSync(join(packageRoot, part), join(installed, part), {
+        recursive: true,
+        filter: (path) => !path.endsWith('cache'),
+      });
+    chmodSync(join(installed, 'dist'), 0o555);
+    onTestFinished(() => chmodSync(join(installed, 'dist'), 0o755));
+    const status = async () =>
+      (await runThrough(UNPRIVILEGED, repo, ['status'], join(installed, 'bin/quintet.cjs'))).stdout;
+    const expected = await repo.quintet('status');
+    expect(await status()).toBe(expected);
+    const cache = join(repo.env.HOME, '.cache/quintet');
+    const compiled = readdirSync(cache, { recursive: true }).filter((name) => name.endsWith('.bin'));
+    expect(compiled.length).toBeGreaterThan(0);
+    for (const name of compiled) truncateSync(join(cache, name), Math.floor(statSync(join(cache, name)).size / 2));
+    expect(await status()).toBe(expected);
+  },
+);
+
 onLinux('a read-only folder is named at once, and can still be read', async () => {
   const repo = await teamRepo();
   await repo.quintet(...note('before'));
   chmodSync(repo.path('implementations'), 0o555);
   onTestFinished(() => chmodSync(repo.path('implementations'), 0o755));
-  // Root may write anywhere, until it gives up its capabilities.
-  const wrapper = process.getuid() === 0 ? ['setpriv', '--inh-caps=-all', '--bounding-set=-all'] : ['env'];
-  expect(await runThrough(wrapper, repo, note('lost'))).toMatchObject({
+  expect(await runThrough(UNPRIVILEGED, repo, note('lost'))).toMatchObject({
     exitCode: 1,
     stderr: expect.stringMatching(/read-only/),
   });
-  expect(jsonLines((await runThrough(wrapper, repo, ['log', '--json'])).stdout)).toHaveLength(1);
+  expect(jsonLines((await runThrough(UNPRIVILEGED, repo, ['log', '--json'])).stdout)).toHaveLength(1);
 });
 
 test.each([
