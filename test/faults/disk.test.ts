@@ -90,7 +90,8 @@ test.each([
   [
     'replaced',
     (path, text) => {
-      writeFileSync(`${path}.new`, text.replaceAll('"id":"', '"id":"other'));
+      // The team may add a line meanwhile, and a file that is shorter than the log counts as truncated.
+      writeFileSync(`${path}.new`, text.replaceAll('"id":"', '"id":"other').padEnd(100_000, '\n'));
       renameSync(`${path}.new`, path);
     },
   ],
