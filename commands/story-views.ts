@@ -2,7 +2,7 @@ import { BadInput, didYouMean } from '../bus/protocol/errors.ts';
 import { stageOf, waitsFor } from '../bus/protocol/schedule.ts';
 import { allStories, findStory, type State } from '../bus/protocol/state.ts';
 import { type FinishedStory, STAGES, type Story } from '../bus/protocol/story.ts';
-import { recordOf, valuesOf } from '../bus/views/record.ts';
+import { evidenceOf, recordOf, valuesOf } from '../bus/views/record.ts';
 import { numbered, oneLine, paragraphs } from '../bus/views/text.ts';
 import { storyLines } from '../roles/story-lines.ts';
 import type { Call } from './call.ts';
@@ -44,8 +44,7 @@ export async function show(call: Call): Promise<void> {
   const record = recordOf(await storyLines(bus, story));
   const [row, values] = [rowOf(bus.state, story), valuesOf(story, record)];
   const { design, plan } = record;
-  // Evidence for an earlier commit or revision proves nothing about this one.
-  const evidence = 'duty' in story ? (story.test?.evidence ?? []) : story.stage === 'merged' ? record.evidence : [];
+  const evidence = evidenceOf(story, record);
   if (call.flag('json')) return call.printJson({ ...row, ...values, design, plan, evidence });
   const { title, body, acceptance, ...rest } = values;
   const facts = Object.entries({

@@ -1,4 +1,4 @@
-import { byId, type State } from '../bus/protocol/state.ts';
+import { allStories, type State } from '../bus/protocol/state.ts';
 import type { FinishedStory, Story } from '../bus/protocol/story.ts';
 import { oneLine } from '../bus/views/text.ts';
 import { keyOf, type Prd, type Requirement } from '../workspace/files/prd.ts';
@@ -17,8 +17,8 @@ export function covering<Each extends Covering>(prd: Prd, { id }: Requirement, s
 }
 
 /** The stories that count: all but the cancelled. */
-export function liveStories({ stories, finished }: State): (Story | FinishedStory)[] {
-  return [...Object.values(stories), ...Object.values(finished).filter(({ stage }) => stage === 'merged')].sort(byId);
+export function liveStories(state: State): (Story | FinishedStory)[] {
+  return allStories(state).filter((story) => 'duty' in story || story.stage === 'merged');
 }
 
 /** A sentence for each requirement that nothing covers, and for each claim on one that the PRD does not have. */

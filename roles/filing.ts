@@ -5,7 +5,7 @@ import { BadInput } from '../bus/protocol/errors.ts';
 import { evolve } from '../bus/protocol/evolve.ts';
 import { normalStoryId } from '../bus/protocol/line.ts';
 import { filedFrom, type StoryFields } from '../bus/protocol/messages/stories.ts';
-import { lookUp, type State } from '../bus/protocol/state.ts';
+import { type State, storyById } from '../bus/protocol/state.ts';
 import { requireBase } from '../workspace/base.ts';
 import { pathInRepository } from '../workspace/project.ts';
 import { lastStoryFile } from './act.ts';
@@ -29,7 +29,7 @@ export interface Filed extends Candidate {
 export function sourceOfFile({ project, bus }: Team, path: string, title: string): string {
   const real = realpathSync(path);
   const id = normalStoryId(basename(real));
-  const named = lookUp(bus.state.stories, id) ?? lookUp(bus.state.finished, id);
+  const named = storyById(bus.state, id);
   const own = named && project.path('stories', `${named.name}.md`) === real;
   // A scratch file that is used again for another story has another title.
   return own ? `story:${id}` : `file:${pathInRepository(project, real)}#${title}`;

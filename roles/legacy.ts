@@ -1,5 +1,5 @@
 import type { Role } from '../bus/protocol/address.ts';
-import { lookUp } from '../bus/protocol/state.ts';
+import { allStories, lookUp } from '../bus/protocol/state.ts';
 import { counted } from '../bus/views/text.ts';
 import { findLegacy, type Legacy } from '../workspace/files/claude-wow.ts';
 import { readIfPresent } from '../workspace/files/present.ts';
@@ -11,7 +11,7 @@ export const LEARNINGS_HEADING = '## Learnt earlier in this project';
 
 /** What claude-wow left that has not been imported yet. */
 export function legacyOf({ project, bus }: Team): Legacy {
-  const own = Object.values({ ...bus.state.stories, ...bus.state.finished }).map(({ name }) => `${name}.md`);
+  const own = allStories(bus.state).map(({ name }) => `${name}.md`);
   const { stories, backlog, learnings } = findLegacy(project, new Set(own));
   const isNew = (path: string): boolean => !lookUp(bus.state.sources, sourceOf(path));
   const isUnlearnt = (role: Role): boolean =>

@@ -1,5 +1,5 @@
 import { BadInput } from '../bus/protocol/errors.ts';
-import { commitOf, currentBranch, type GitResult, git, isAncestor, targetOfHead, tryGit } from './git.ts';
+import { commitOf, currentBranch, type GitResult, isAncestor, localBranches, targetOfHead, tryGit } from './git.ts';
 import type { Project } from './project.ts';
 
 const USUAL_BASES = ['main', 'master', 'trunk', 'develop'];
@@ -12,7 +12,7 @@ async function guessBase(root: string): Promise<string> {
   const current = await currentBranch(root);
   if (USUAL_BASES.includes(current)) return current;
   // Asked of git, since a disk that ignores case would find `main` in `Main`.
-  const branches = (await git(root, 'for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads')).split('\n');
+  const branches = await localBranches(root);
   const usual = USUAL_BASES.find((name) => branches.includes(name));
   if (usual) return usual;
   if (current === '')

@@ -36,11 +36,7 @@ function environment(signsIn: boolean): NodeJS.ProcessEnv {
 }
 
 /** Runs git and reports how that went. It never waits for a password, and ends with this process. */
-export function tryGit(
-  cwd: string,
-  args: readonly string[],
-  options: { input?: string; timeout?: number } = {},
-): Promise<GitResult> {
+export function tryGit(cwd: string, args: readonly string[], options: { timeout?: number } = {}): Promise<GitResult> {
   const signsIn = args.some((arg) => NETWORK_VERBS.includes(arg));
   const timeout = options.timeout ?? (signsIn ? NETWORK_TIMEOUT_MS : undefined);
   const settings = { cwd, env: environment(signsIn), timeout, maxBuffer: MOST_OUTPUT, windowsHide: true };
@@ -56,7 +52,7 @@ export function tryGit(
       'close',
       onExit(() => void running.kill()),
     );
-    running.stdin?.on('error', () => {}).end(options.input);
+    running.stdin?.on('error', () => {}).end();
     // What git leaves behind, such as a stuck ssh or a hook's daemon, holds its stderr and must not keep the caller waiting.
     running.once('exit', () => setTimeout(() => running.stderr?.destroy(), LAST_WORDS_MS).unref());
   }).catch((error: unknown) => ({ ok: false, stdout: '', problem: failure(error) }));
@@ -102,6 +98,10 @@ export async function targetOfHead(checkout: string, name = 'HEAD'): Promise<str
 /** Empty if HEAD is detached. */
 export async function currentBranch(checkout: string): Promise<string> {
   return (await targetOfHead(checkout)).replace('refs/heads/', '');
+}
+
+export async function localBranches(cwd: string): Promise<string[]> {
+  return (await git(cwd, 'for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads')).split('\n');
 }
 
 export async function isAncestor(cwd: string, ancestor: string, commit: string): Promise<boolean> {

@@ -3,13 +3,13 @@ import { messageFor } from './catalogue.ts';
 import { type Line, timeOf } from './line.ts';
 import { markSeen } from './notices.ts';
 import { keepSlots } from './slots.ts';
-import { lookUp, type State } from './state.ts';
+import { type State, storyById } from './state.ts';
 
 /** Past this many lines of others, starting a new read is quicker than reading on. */
 const LONGEST_GAP = 500;
 
 function extendSpans(state: State, { story: id, seq }: Line): void {
-  const spans = (lookUp(state.stories, id) ?? lookUp(state.finished, id))?.spans;
+  const spans = storyById(state, id)?.spans;
   const last = spans?.at(-1);
   if (last && seq - last[1] <= LONGEST_GAP) last[1] = seq;
   else spans?.push([seq, seq]);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { formatDuration } from './duration.ts';
 import { BadInput, didYouMean } from './errors.ts';
-import { lookUp, type State } from './state.ts';
+import { lookUp, type State, storyById } from './state.ts';
 import { type FinishedStory, type Story, type StorySummary, verifiedCommit } from './story.ts';
 
 /** `time` is in milliseconds and `cost` in dollars; `merged` and `parked` count stories. */
@@ -70,7 +70,7 @@ export function findSprint(state: State, typed: string | undefined): Sprint {
 }
 
 export function storiesIn(state: State, sprint: Sprint): (Story | FinishedStory)[] {
-  return sprint.items.flatMap(({ story }) => state.stories[story] ?? state.finished[story] ?? []);
+  return sprint.items.flatMap(({ story }) => storyById(state, story) ?? []);
 }
 
 export function openIn(state: State, sprint: Sprint): Story[] {

@@ -1,13 +1,13 @@
 import { ancestors } from './graph.ts';
 import { integrationOf, landsByItself } from './sprint.ts';
-import { lookUp, type State } from './state.ts';
+import { lookUp, type State, storyById } from './state.ts';
 import { type Story, verifiedCommit } from './story.ts';
 
 /** Whether a parent's branch holds the work of everything else that the child depends on. */
 function holdsAll(state: State, parent: Story, child: Story): boolean {
   const others = child.dependsOn.filter((id) => id !== parent.id);
   if (others.length === 0) return true;
-  const inherited = ancestors(parent.id, (id) => (state.stories[id] ?? state.finished[id])?.dependsOn);
+  const inherited = ancestors(parent.id, (id) => storyById(state, id)?.dependsOn);
   return others.every((id) => {
     const other = lookUp(state.finished, id);
     const mergedFirst = other?.stage === 'merged' && !parent.stackedOn && other.finishedAt < (parent.startedAt ?? 0);

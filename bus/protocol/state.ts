@@ -184,11 +184,16 @@ export function allStories(state: State): (Story | FinishedStory)[] {
   return [...Object.values(state.finished), ...Object.values(state.stories)].sort(byId);
 }
 
+/** Open or finished. */
+export function storyById(state: State, id: string | undefined): Story | FinishedStory | undefined {
+  return lookUp(state.stories, id) ?? lookUp(state.finished, id);
+}
+
 /** The story that someone named. Throws when there is none. */
 export function findStory(state: State, typed: string | undefined): Story | FinishedStory {
   if (typed === undefined) throw new BadInput('No story was named. Give its id, such as 001.');
   const id = normalStoryId(typed);
-  const story = lookUp(state.stories, id) ?? lookUp(state.finished, id);
+  const story = storyById(state, id);
   if (!story) throw new BadInput(`There is no story ${id}. \`quintet status\` lists them.`);
   return story;
 }

@@ -8,7 +8,7 @@ import { type Happening, happeningOf } from './board.ts';
 import { type Spend, spendOf } from './cost.ts';
 import type { Tone } from './layout.ts';
 import { type Need, needsYou } from './needs.ts';
-import { recordOf } from './record.ts';
+import { evidenceOf, recordOf } from './record.ts';
 import { isNews, toneOf } from './rows.ts';
 import type { Sight } from './sight.ts';
 import { type Why, whyOf } from './why.ts';
@@ -48,8 +48,7 @@ export function dossierOf(state: State, sight: Sight, story: Story | FinishedSto
   const record = recordOf(lines);
   const open = 'duty' in story ? story : undefined;
   const { body, acceptance } = open ?? record;
-  // Evidence for an earlier commit or revision proves nothing about this one.
-  const evidence = 'stage' in story && story.stage === 'merged' ? record.evidence : (open?.test?.evidence ?? []);
+  const evidence = evidenceOf(story, record);
   const { change, checks } = workOf(lines);
   return {
     why: whyOf(state, sight, story, lines),

@@ -64,6 +64,12 @@ export function recordOf(lines: readonly Line[]): StoryRecord {
   return record;
 }
 
+/** What the Tester saw. Evidence for an earlier commit or revision proves nothing about this one. */
+export function evidenceOf(story: Story | FinishedStory, record: StoryRecord): string[] {
+  if ('duty' in story) return story.test?.evidence ?? [];
+  return story.stage === 'merged' ? record.evidence : [];
+}
+
 /** A story's fields as they are now, or as they were when it finished. */
 export function valuesOf(story: Story | FinishedStory, record: StoryRecord): Omit<StoryFields, 'backlog'> {
   const { title, points, covers, dependsOn: depends_on } = story;

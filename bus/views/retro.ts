@@ -3,7 +3,7 @@ import { messageFor } from '../protocol/catalogue.ts';
 import { formatDuration } from '../protocol/duration.ts';
 import { type Line, timeOf } from '../protocol/line.ts';
 import { stageOf } from '../protocol/schedule.ts';
-import type { State } from '../protocol/state.ts';
+import { type State, storyById } from '../protocol/state.ts';
 import type { Stage } from '../protocol/story.ts';
 import { describeCost, spendOf } from './cost.ts';
 import { gist, parkingOf } from './describe.ts';
@@ -48,7 +48,7 @@ function doingAfter(line: Line, before: Doing, byItself: boolean): Doing {
 /** The figures of these stories, from their lines. */
 export function factsOf(state: State, ids: readonly string[], lines: readonly Line[], now: number): StoryFacts[] {
   return ids.flatMap((id) => {
-    const story = state.stories[id] ?? state.finished[id];
+    const story = storyById(state, id);
     if (!story) return [];
     const own = lines.filter((line) => line.story === id);
     const end = 'finishedAt' in story ? story.finishedAt : now;

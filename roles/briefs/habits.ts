@@ -2,6 +2,7 @@ import type { DutyKind } from '../../bus/protocol/duties.ts';
 import { opinionOn } from '../../bus/protocol/lanes.ts';
 import type { Story } from '../../bus/protocol/story.ts';
 import { fenced, numbered, paragraphs } from '../../bus/views/text.ts';
+import { changedFiles } from '../../workspace/git.ts';
 import type { Project } from '../../workspace/project.ts';
 import { type Kind, wordsFor } from '../prompts.ts';
 import type { BriefContext } from './brief.ts';
@@ -26,7 +27,6 @@ export function designSection({ story, duty }: BriefContext): string | undefined
 export async function checklistSection({ team, story, duty }: BriefContext): Promise<string | undefined> {
   if (duty?.kind !== 'review-code' || !story?.submitted) return undefined;
   const { checklistsFor } = await import('../checklists.ts');
-  const { changedFiles } = await import('../../workspace/git.ts');
   const { project } = team;
   return checklistsFor(project, await changedFiles(project.root, story.submitted.fork, story.submitted.commit));
 }

@@ -6,12 +6,12 @@ import type { GraphNode } from '../../bus/protocol/graph.ts';
 import { normalStoryId } from '../../bus/protocol/line.ts';
 import { filedFrom, type StoryFields, storyFields } from '../../bus/protocol/messages/stories.ts';
 import type { Sprint } from '../../bus/protocol/sprint.ts';
-import { lookUp } from '../../bus/protocol/state.ts';
+import { lookUp, storyById } from '../../bus/protocol/state.ts';
 import { paragraphs } from '../../bus/views/text.ts';
 import { baseBranch } from '../../workspace/base.ts';
 import { naming, readText } from '../../workspace/files/read.ts';
 import { readStoryFile } from '../../workspace/files/story-file.ts';
-import { git } from '../../workspace/git.ts';
+import { localBranches } from '../../workspace/git.ts';
 import type { Findings, Item, Manifest } from '../../workspace/sprints/manifest.ts';
 import { type Candidate, sourceOfFile } from '../filing.ts';
 import type { Team } from '../team.ts';
@@ -93,8 +93,7 @@ function entryOf(reading: Reading, item: Item): Entry {
   const fields = story !== undefined && !file ? undefined : attempt(() => fieldsOf(item, file?.fields));
   const filed = filedFrom(state, file?.source);
   const isItem = (name: string): boolean => items.some((other) => other.id === name);
-  const isStory = (name: string): boolean =>
-    !isItem(name) && (state.stories[normalStoryId(name)] ?? state.finished[normalStoryId(name)]) !== undefined;
+  const isStory = (name: string): boolean => !isItem(name) && storyById(state, normalStoryId(name)) !== undefined;
   const inFile = filed ? [] : (file?.fields.depends_on ?? []);
   const stackedOn =
     stacked_on &&
@@ -121,15 +120,11 @@ function entryOf(reading: Reading, item: Item): Entry {
 /** Reads the files that a manifest names. */
 export async function readDraft(team: Team, manifest: Manifest, folder = team.project.root): Promise<Draft> {
   const { project, bus } = team;
-  const [state, base, branches] = await Promise.all([
-    bus.sync(),
-    baseBranch(project),
-    git(project.root, 'for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'),
-  ]);
+  const [state, base, branches] = await Promise.all([bus.sync(), baseBranch(project), localBranches(project.root)]);
   const started = lookUp(state.sprints, manifest.terms.id);
   const entries = manifest.items.map((item) => entryOf({ team, manifest, folder }, item));
   const { terms, faults, warnings } = manifest;
-  return { terms, faults, warnings, entries, base, branches: branches.split('\n'), started };
+  return { terms, faults, warnings, entries, base, branches, started };
 }
 
 export function manifestPath({ project }: Team, id: string): string {

@@ -9,7 +9,7 @@ import { render, WIDTH } from '../../bus/views/layout.ts';
 import { shapeOf } from '../../bus/views/sprint.ts';
 import { type Outline, outlineRows } from '../../bus/views/sprint-text.ts';
 import { counted, paragraphs } from '../../bus/views/text.ts';
-import { baseCommit } from '../../workspace/base.ts';
+import { requireBase } from '../../workspace/base.ts';
 import { asFlag, asNumber, parseData } from '../../workspace/files/data.ts';
 import { readIfPresent } from '../../workspace/files/present.ts';
 import { naming } from '../../workspace/files/read.ts';
@@ -85,7 +85,7 @@ export async function begin(team: Team, draft: Draft, adding: boolean): Promise<
   const { status } = draft.terms;
   if (status === 'complete' || status === 'aborted')
     refuse(`The manifest says that sprint ${sprint} is ${status}.`, 'To run what is left of it, remove its "status".');
-  await baseCommit(project);
+  await requireBase(project);
   const inSprint = new Set(draft.started?.items.map(({ item }) => item));
   const gone = new Set(draft.entries.filter(({ id, leftOut }) => leftOut && !inSprint.has(id)).map(({ id }) => id));
   const items = newEntries(draft).map(({ id, filed, dependsOn, after, stackedOn, spike, item }) => ({

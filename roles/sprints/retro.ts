@@ -2,6 +2,7 @@ import { renameSync } from 'node:fs';
 import { titleOf } from '../../bus/protocol/address.ts';
 import { MESSAGES } from '../../bus/protocol/catalogue.ts';
 import type { Retro } from '../../bus/protocol/retro.ts';
+import { storyById } from '../../bus/protocol/state.ts';
 import { bullets } from '../../bus/protocol/text.ts';
 import { factsOf, factsTable, type StoryFacts, setbacksOf } from '../../bus/views/retro.ts';
 import { paragraphs } from '../../bus/views/text.ts';
@@ -15,7 +16,7 @@ const SETBACKS_SHOWN = 40;
 
 export async function gatherFacts({ bus, now }: Team, ids: readonly string[]): Promise<StoryFacts[]> {
   const { state } = bus;
-  const stories = ids.flatMap((id) => state.stories[id] ?? state.finished[id] ?? []);
+  const stories = ids.flatMap((id) => storyById(state, id) ?? []);
   return factsOf(state, ids, await storyLines(bus, ...stories), now());
 }
 

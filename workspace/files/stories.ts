@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { titleOf } from '../../bus/protocol/address.ts';
-import { lookUp, type State } from '../../bus/protocol/state.ts';
+import { type State, storyById } from '../../bus/protocol/state.ts';
 import type { FinishedStory, Story } from '../../bus/protocol/story.ts';
 import type { StoryRecord, Verdict } from '../../bus/views/record.ts';
 import { paragraphs } from '../../bus/views/text.ts';
@@ -33,9 +33,7 @@ export function linksOf(project: Project, state: State, story: Story | FinishedS
     existsSync(project.path(`${path}.md`)) ? `[[${path}]]` : undefined;
   const some = (links: (string | undefined)[]): string[] | undefined =>
     links.some(Boolean) ? [...new Set(links.flatMap((each) => each ?? []))] : undefined;
-  const parents = ('duty' in story ? story.dependsOn : []).map(
-    (id) => lookUp(state.stories, id) ?? lookUp(state.finished, id),
-  );
+  const parents = ('duty' in story ? story.dependsOn : []).map((id) => storyById(state, id));
   return {
     ...Object.fromEntries(['plan', 'review', 'bug', 'pull'].map((kind) => [kind, link(`${kind}s/${story.name}`)])),
     prd: some((story.covers ?? []).map((requirement) => link(`prds/${requirement.split('#')[0]}`))),

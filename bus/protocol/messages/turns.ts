@@ -11,7 +11,7 @@ import { moveNotices } from '../notices.ts';
 import { escalate } from '../questions.ts';
 import { parking, type TurnUsage, turnUsage } from '../records.ts';
 import { dueNotices, dutiesFor } from '../schedule.ts';
-import { lookUp, noUsage, type Usage } from '../state.ts';
+import { lookUp, noUsage, storyById, type Usage } from '../state.ts';
 
 const NOTICES_IN_A_TURN = 20;
 
@@ -123,7 +123,7 @@ export const turnMessages = {
       state.usage[role] ??= noUsage();
       addUsage(state.usage[role], payload);
       spendAway(state, payload.cost ?? 0, timeOf(line));
-      const story = lookUp(state.stories, id) ?? lookUp(state.finished, id);
+      const story = storyById(state, id);
       if (story) addUsage(story.usage, payload);
       if (story && 'spent' in story) story.spent.cost += payload.cost ?? 0;
     },

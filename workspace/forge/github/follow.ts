@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Story } from '../../../bus/protocol/story.ts';
-import { git, isAncestor, tryGit } from '../../git.ts';
+import { currentBranch, headOf, isAncestor, tryGit } from '../../git.ts';
 import type { Project } from '../../project.ts';
 import { isSameChange } from '../../same-change.ts';
 import { uncommittedWork } from '../../setup.ts';
@@ -25,9 +25,9 @@ export async function takeIn(project: Project, story: Story, commit: string): Pr
   if (await isAncestor(worktree, commit, 'HEAD')) return true;
   const inUse = story.duty.claim !== undefined && story.duty.owedBy === 'senior-developer';
   if (inUse || (await uncommittedWork(worktree)).length > 0) return false;
-  if ((await git(worktree, 'branch', '--show-current')) !== story.branch) return false;
+  if ((await currentBranch(worktree)) !== story.branch) return false;
   // With nothing unpushed here, a rewritten branch is followed as it is.
-  if ((await git(worktree, 'rev-parse', 'HEAD')) === story.pull?.commit)
+  if ((await headOf(worktree)) === story.pull?.commit)
     return (await tryGit(worktree, ['reset', '--quiet', '--keep', commit])).ok;
   const { ok } = await tryGit(worktree, ['merge', '--quiet', '--ff', '--no-edit', commit]);
   if (!ok) await tryGit(worktree, ['merge', '--abort']);
