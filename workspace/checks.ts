@@ -56,10 +56,15 @@ async function check(project: Project, request: CheckRequest, command: string): 
   return { ...failure, outcome: request.waived.includes(command) ? 'waived' : 'red-on-base' };
 }
 
+/** The lock that a story's checks run under. */
+export function checksLock({ config }: Project, { id }: { id: string }): string {
+  return config.parallelChecks ? `checks-${id}` : 'checks';
+}
+
 /** Runs the person's checks, from the person's own config, one story at a time unless that says otherwise. */
 export function runChecks(project: Project, request: CheckRequest): Promise<CheckResult[]> {
-  const { checks, parallelChecks } = project.config;
-  return alone(project, parallelChecks ? `checks-${request.story.id}` : 'checks', async () => {
+  const { checks } = project.config;
+  return alone(project, checksLock(project, request.story), async () => {
     const results: CheckResult[] = [];
     for (const command of checks) results.push(await check(project, request, command));
     return results;

@@ -5,14 +5,14 @@ import { isRecord } from '../bus/protocol/line.ts';
 import { type Rule, rule, ruleTargets } from '../bus/protocol/retro.ts';
 import { asList } from './files/data.ts';
 import { splitPage, withFrontmatter } from './files/frontmatter.ts';
-import { rooted } from './files/globs.ts';
+import { BETWEEN_GLOBS, rooted } from './files/globs.ts';
 import { pagesIn } from './files/pages.ts';
 import { readIfPresent } from './files/present.ts';
 import { naming, readText } from './files/read.ts';
 import { writeIfChanged } from './files/write.ts';
 import type { Project } from './project.ts';
 
-const listed = asList(/,(?![^{]*\})/);
+const listed = asList(BETWEEN_GLOBS);
 
 function inLowerCase(record: Record<string, unknown>): Record<string, unknown> {
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key.toLowerCase(), value]));

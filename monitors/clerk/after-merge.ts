@@ -6,6 +6,7 @@ import { fenced, oneLine, paragraphs } from '../../bus/views/text.ts';
 import { lastStoryFile } from '../../roles/act.ts';
 import { storyLines } from '../../roles/story-lines.ts';
 import { baseBranch, baseCommit } from '../../workspace/base.ts';
+import { checksLock } from '../../workspace/checks.ts';
 import { commitOf } from '../../workspace/git.ts';
 import { alone } from '../../workspace/lock.ts';
 import { runLogged } from '../../workspace/logged.ts';
@@ -18,7 +19,7 @@ export async function checkAfterMerge(
   { team: { bus, project }, send, signal }: Desk,
   story: FinishedStory,
 ): Promise<void> {
-  const { afterMerge, checkTimeout: timeout, parallelChecks } = project.config;
+  const { afterMerge, checkTimeout: timeout } = project.config;
   const line = (await storyLines(bus, story)).find(({ type }) => type === 'story-merged');
   const merged = line && payloadOf(line, 'story-merged');
   if (!merged) return;
@@ -49,7 +50,7 @@ export async function checkAfterMerge(
   }
   for (const [at, check] of afterMerge.entries()) {
     const run = () => runLogged(project, check, { ...worker, cwd, timeout, name: `after-merge/${story.id}-${at + 1}` });
-    const result = await alone(project, parallelChecks ? `checks-${story.id}` : 'checks', async () => {
+    const result = await alone(project, checksLock(project, story), async () => {
       const first = await run();
       return first.ok || first.timedOut ? first : run();
     });

@@ -8,11 +8,11 @@ const IDLE_WORDS = ['cd', 'echo', 'exit', 'true'];
 
 function runsConfigured(team: Team, agent: string, { tool_name: tool, tool_input: input, cwd }: HookEvent): boolean {
   const { root, config } = team.project;
-  const runsIn = (command: unknown): Run[] =>
-    runsOf({ tool, input: { command }, cwd: cwd ?? root }, sceneOf(team, agent));
   const startsLike = (run: Run, { name, args }: Run): boolean =>
     run.name === name && args.every((word, at) => run.args[at] === word);
   try {
+    const scene = sceneOf(team, agent);
+    const runsIn = (command: unknown): Run[] => runsOf({ tool, input: { command }, cwd: cwd ?? root }, scene);
     const configured = [...config.checks, ...config.setup].flatMap(runsIn);
     return runsIn(input.command).some(
       (run) => !IDLE_WORDS.includes(run.name) && configured.some((each) => startsLike(run, each)),

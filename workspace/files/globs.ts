@@ -1,3 +1,6 @@
+/** The commas in a list of globs, apart from those within braces. */
+export const BETWEEN_GLOBS = /,(?![^{]*\})/;
+
 /** A glob as a person writes it in .gitignore, from the repository's root: with no slash, it matches at any depth. */
 export function rooted(written: string): string {
   const not = written.startsWith('!') ? '!' : '';

@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { BadInput } from '../../bus/protocol/errors.ts';
+import { BETWEEN_GLOBS } from './globs.ts';
 
 type Reader = (value: unknown, key: string) => unknown;
 
@@ -25,7 +26,7 @@ function list(separator: RegExp): (value: unknown, key: string) => string[] {
       .filter((each) => each !== '');
 }
 
-export const readGlobs = list(/,(?![^{]*\})/);
+export const readGlobs = list(BETWEEN_GLOBS);
 
 const READERS: Record<string, Reader> = {
   title: text,

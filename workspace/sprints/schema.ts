@@ -4,6 +4,7 @@ import { closed, text } from '../../bus/protocol/fields.ts';
 import { storyFields } from '../../bus/protocol/messages/stories.ts';
 import { once } from '../../bus/protocol/once.ts';
 import { asFlag, asList, asNumber } from '../files/data.ts';
+import { BETWEEN_GLOBS } from '../files/globs.ts';
 import { MAX_FILE_BYTES } from '../files/read.ts';
 
 export const MAX_ITEMS = 500;
@@ -39,7 +40,7 @@ export const itemSchema = once(() => {
     lane: z.preprocess(lowered, story.lane),
     points: z.preprocess(asNumber, story.points),
     priority: z.preprocess(asNumber, story.priority),
-    scope: z.preprocess(asList(/,(?![^{]*\})/), story.scope),
+    scope: z.preprocess(asList(BETWEEN_GLOBS), story.scope),
     covers: z.preprocess(asList(/,/), story.covers),
     backlog: z.preprocess(asFlag, story.backlog),
     depends_on: z.preprocess(asList(/,/), z.array(itemId())).describe('The items that must merge before it starts.'),
