@@ -30,6 +30,10 @@ export const DUTIES = {
 } as const satisfies Record<string, DutySpec>;
 export type DutyKind = keyof typeof DUTIES;
 
+export function isPlanning(duty: Duty | undefined): boolean {
+  return ['design', 'plan', 'review-plan'].includes(duty?.kind ?? '');
+}
+
 export function newDuty(
   kind: DutyKind,
   line: Line<unknown>,

@@ -1,3 +1,4 @@
+import { isPlanning } from '../../bus/protocol/duties.ts';
 import { sprintOf } from '../../bus/protocol/sprint.ts';
 import { bullets, short } from '../../bus/protocol/text.ts';
 import { paragraphs } from '../../bus/views/text.ts';
@@ -6,8 +7,7 @@ import type { BriefContext } from './brief.ts';
 export function sprintSection({ team, story, duty, role }: BriefContext): string | undefined {
   if (!story) return undefined;
   const { spike, rebase, footing, stackedOn, lane } = story;
-  const planning =
-    ['design', 'plan', 'review-plan'].includes(duty?.kind ?? '') || (lane === 'tiny' && duty?.kind === 'build');
+  const planning = isPlanning(duty) || (lane === 'tiny' && duty?.kind === 'build');
   const goal = sprintOf(team.bus.state, story)?.goal;
   return paragraphs(
     planning && goal && `The goal of its sprint: ${goal}`,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { addressOf } from '../address.ts';
 import { type Decided, decidedAt } from '../away.ts';
-import { advance } from '../duties.ts';
+import { advance, isPlanning } from '../duties.ts';
 import { BadInput, refuse } from '../errors.ts';
 import { text } from '../fields.ts';
 import { firstDuty, opens, voidVerdicts } from '../flow.ts';
@@ -10,7 +10,7 @@ import { message } from '../message.ts';
 import { notify } from '../notices.ts';
 import { dropQuestions, settle } from '../questions.ts';
 import { lookUp, type State } from '../state.ts';
-import { type Story, slugOf } from '../story.ts';
+import { slugOf } from '../story.ts';
 import { addStory, nextStoryId, type StoryFields } from './stories.ts';
 
 const NOT_THEIR_WORD = 'the recommended answer, taken while the person was away; it is not their word';
@@ -35,10 +35,6 @@ function confirm(state: State, line: Line<{ question: string }>, word?: string):
     story.notes.push({ from: line.from, text: asked + (word ?? decided.answer) });
   }
   return decided;
-}
-
-function isPlanning(story: Story | undefined): boolean {
-  return ['design', 'plan', 'review-plan'].includes(story?.duty.kind ?? '');
 }
 
 function overturning({ text: asked, answer }: Decided, word: string): string {
@@ -72,7 +68,7 @@ export const decisionMessages = {
       const question = state.questions.find(({ id }) => id === line.payload.question);
       if (!question) return;
       const { id, from, text: asked, options, since, recommended: answer } = question;
-      const planning = isPlanning(lookUp(state.stories, line.story));
+      const planning = isPlanning(lookUp(state.stories, line.story)?.duty);
       state.decided.push({
         id,
         from,
@@ -128,7 +124,7 @@ export const decisionMessages = {
       if (!decided) return;
       const story = lookUp(state.stories, decided.story);
       if (story) {
-        const next = decided.planning || isPlanning(story) ? firstDuty(story.lane) : 'build';
+        const next = decided.planning || isPlanning(story.duty) ? firstDuty(story.lane) : 'build';
         const moot = ['dispute', 'unverifiable', ...(next === 'plan' ? ['plan'] : [])];
         delete story.lastTest;
         voidVerdicts(story);
