@@ -188,3 +188,16 @@ test('CI that stays red parks the story at its budget, also where the token cann
   await crew.poll();
   expect([crew.story().parked.reason, await crew.turn()]).toEqual([expect.stringContaining('came back 2 times'), null]);
 });
+
+test('a comment that comes while a revised story is being designed does not take it past its plan', async () => {
+  const { hub, crew } = await openPull({ config: { designFrom: 4 } });
+  await crew.send('human', 'story-revised', { lane: 'full', points: 5 });
+  await crew.turn();
+  expect(crew.story().duty.kind).toBe('design');
+  hub.say(1, 'comments', 'writer', { body: 'Mind the locale' });
+  await crew.poll();
+  expect([crew.story().duty.kind, crew.story().spent.pull]).toEqual(['design', 0]);
+  await crew.send('senior-developer-a', 'design-ready', { design: 'Two modules' });
+  expect((await crew.turn()).brief).toContain('Mind the locale');
+  expect(crew.story().duty.kind).toBe('plan');
+});

@@ -11,6 +11,7 @@ import { notify } from '../notices.ts';
 import { dropQuestions } from '../questions.ts';
 import { type Parking, parking } from '../records.ts';
 import { landsByItself } from '../sprint.ts';
+import { isSubmitted } from '../stacks.ts';
 import { findOpenStory, type State } from '../state.ts';
 import type { Story } from '../story.ts';
 
@@ -36,17 +37,13 @@ function needsWork({ kind }: News): boolean {
   return kind !== 'approval' && kind !== 'ignored';
 }
 
-function isWithDeveloper({ duty }: Story): boolean {
-  return duty.kind === 'plan' || duty.kind === 'review-plan' || duty.kind === 'build';
-}
-
 /** A round is spent when the pull request comes back for the same cause again, which is what a loop looks like. */
 function spendsRound({ causes }: Tracking, work: readonly News[]): boolean {
   return causes.length === 0 || work.some(({ kind }) => causes.includes(kind));
 }
 
 function workIn(story: Story, github: Tracking, items: readonly News[]): News[] {
-  return [...(isWithDeveloper(story) ? [] : github.late.map(({ item }) => item)), ...items.filter(needsWork)];
+  return [...(isSubmitted(story) ? github.late.map(({ item }) => item) : []), ...items.filter(needsWork)];
 }
 
 function comeBack(state: State, story: Story, github: Tracking, work: News[], line: Line<{ parked?: Parking }>): void {
@@ -100,7 +97,7 @@ export const feedbackMessages = {
       if (items.length + work.length === 0 || items.some(({ key }) => github.seen.includes(key)))
         refuse('That is on the bus already.', 'Carry on.');
       if (work.length === 0) return { to: 'clerk', story: story.id };
-      if (isWithDeveloper(story) || !spendsRound(github, work)) return opens('build', story);
+      if (!isSubmitted(story) || !spendsRound(github, work)) return opens('build', story);
       return decideSendBack(ask, 'pull', describeNews(work));
     },
     evolve: onTracked((story, github, line, state) => {
@@ -109,7 +106,7 @@ export const feedbackMessages = {
       github.seen.push(...items.map(({ key }) => key));
       github.ignored.push(...items.filter(({ kind }) => kind === 'ignored').map(({ key }) => key));
       if (work.length === 0) return;
-      if (!isWithDeveloper(story)) return comeBack(state, story, github, work, line);
+      if (isSubmitted(story)) return comeBack(state, story, github, work, line);
       story.feedback.push({ from: line.from, text: describeNews(work) });
       if (story.duty.kind !== 'build' || !story.duty.claim) return void github.asked.push(...work);
       github.late.push(...work.map((item) => ({ seq: line.seq, item })));
