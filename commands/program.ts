@@ -6,12 +6,12 @@ import { version } from '../package.json';
 import { openTeam, type Team } from '../roles/team.ts';
 import type { Call, Command, Session } from './call.ts';
 import { requirePerson } from './identity.ts';
-import { COMMANDS, GROUPS, SECTIONS } from './table.ts';
+import { COMMANDS, GROUPS, nameOf, SECTIONS } from './table.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 async function invoke(command: Command, parsed: Commander, session: Session): Promise<number> {
-  if (command.person) requirePerson(session, `run \`quintet ${command.usage.replace(/ [<[].*/, '')}\``);
+  if (command.person) requirePerson(session, `run \`quintet ${nameOf(command)}\``);
   const given: Record<string, string | string[] | boolean | undefined> = parsed.opts();
   const stop = new AbortController();
   const abort = (): void => stop.abort();

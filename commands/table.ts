@@ -32,3 +32,8 @@ export const GROUPS: Record<string, string> = {
   slack: 'Connect the team to Slack.',
   bus: 'Move the log between stores.',
 };
+
+/** The words that are typed for a command, without its arguments. */
+export function nameOf({ usage }: Command): string {
+  return usage.replace(/ [<[].*/, '');
+}

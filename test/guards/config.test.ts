@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { COMMANDS } from '../../commands/table.ts';
+import { COMMANDS, nameOf } from '../../commands/table.ts';
 import { ROLE_COMMANDS } from '../../roles/guards/groups/person.ts';
 import { guardToolCall } from '../../roles/guards/guard.ts';
 import { writeFiles } from '../support/repo.ts';
@@ -59,7 +59,6 @@ test('a story’s scope holds at the write, until the Manager widens it', async 
 
 test('no command of the person’s is open to a role, in a shell or as a skill', async () => {
   const { verdict } = await guardedTeam();
-  const nameOf = ({ usage }) => usage.replace(/ [<[].*/, '');
   const slashCommands = readdirSync(new URL('../../commands', import.meta.url));
   for (const name of COMMANDS.filter(({ person }) => person).map(nameOf)) {
     expect(await verdict(`quintet ${name} x`), name).toBe('lanes/commands');

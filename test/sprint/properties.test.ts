@@ -110,7 +110,7 @@ function expectFairClaims(lines) {
       const unmerged = story.dependsOn.filter((id) => state.finished[id]?.stage !== 'merged');
       if (!story.developer && unmerged.length > 0) {
         expect(unmerged).toContain(story.stackedOn);
-        for (const id of [story.stackedOn]) expect(verifiedCommit(state.stories[id])).toBeDefined();
+        expect(verifiedCommit(state.stories[story.stackedOn])).toBeDefined();
         for (const id of unmerged) expect(state.stories[id].submitted).toBeDefined();
       }
     }

@@ -1,10 +1,10 @@
-import { COMMANDS } from '../../commands/table.ts';
+import { COMMANDS, nameOf } from '../../commands/table.ts';
 
 /** Whether the words after `quintet` name a command, or a group of them, and only flags that it has. */
 export function isCommand(words) {
-  return COMMANDS.some(({ usage, options = {} }) => {
-    const name = usage.replace(/ [<[].*/, '').split(' ');
-    const flags = Object.keys(options).flatMap((option) => option.split(/[ ,]/));
+  return COMMANDS.some((command) => {
+    const name = nameOf(command).split(' ');
+    const flags = Object.keys(command.options ?? {}).flatMap((option) => option.split(/[ ,]/));
     return (
       name.every((part, at) => (words[at] ?? part) === part) &&
       words.every((word) => !word.startsWith('--') || flags.includes(word))

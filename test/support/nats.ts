@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { freePort, NatsServer } from '../../scripts/support/nats.ts';
 import { needs } from './needs.ts';
-import { CHECK, gitRepo, scratchDir } from './repo.ts';
+import { CHECK, gitRepo, jsonLines, scratchDir } from './repo.ts';
 
 export const withNats = needs('nats-server');
 
@@ -30,8 +30,5 @@ export function clonesOf(names, config) {
 
 /** A repository's whole log, from whichever store it uses. */
 export async function logOf(repo) {
-  return (await repo.quintet('log', '--json'))
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => JSON.parse(line));
+  return jsonLines(await repo.quintet('log', '--json'));
 }

@@ -1,5 +1,5 @@
 import { ROLES } from '../../../bus/protocol/address.ts';
-import { COMMANDS } from '../../../commands/table.ts';
+import { COMMANDS, nameOf } from '../../../commands/table.ts';
 import { listTools } from '../../../roles/mcp/tools.ts';
 import { type Area, type Bench, count, median, ms, times } from '../harness.ts';
 import { projectWithLog } from '../history.ts';
@@ -28,7 +28,7 @@ async function walkerOn(bench: Bench, lines: number, agents: number, files = 0):
 }
 
 function requireAll(rows: string[]): void {
-  const commands = COMMANDS.map(({ usage }) => usage.replace(/ [<[].*/, '')).map((name) => [name, `\`${name}`]);
+  const commands = COMMANDS.map(nameOf).map((name) => [name, `\`${name}`]);
   const tools = ROLES.flatMap(listTools).map(({ name }) => [name, `tool \`${name}\``]);
   const missing = [...commands, ...tools].filter(
     ([name = '', row = '']) => !ELSEWHERE.includes(name) && !rows.some((each) => each.startsWith(row)),

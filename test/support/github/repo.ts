@@ -1,8 +1,10 @@
 import { onTestFinished, vi } from 'vitest';
+import { storyById } from '../../../bus/protocol/state.ts';
 import { clerkOnce } from '../../../monitors/clerk/clerk.ts';
 import { act } from '../../../roles/act.ts';
 import { openTeam } from '../../../roles/team.ts';
 import { takeTurn } from '../../../roles/turn.ts';
+import { useEnvironmentOf } from '../clocked.ts';
 import { CHECK, gitRepo } from '../repo.ts';
 import { STORY } from '../story.ts';
 import { Hub, REPO } from './hub.ts';
@@ -52,8 +54,7 @@ export class Crew {
   #builds = 0;
 
   static async of(repo) {
-    for (const name of Object.keys(process.env)) vi.stubEnv(name, undefined);
-    for (const [name, value] of Object.entries(repo.env)) vi.stubEnv(name, value);
+    useEnvironmentOf(repo);
     const crew = Object.assign(new Crew(), { repo });
     crew.team = await crew.#open();
     onTestFinished(() => crew.team.bus.close().finally(vi.unstubAllEnvs));
@@ -73,7 +74,7 @@ export class Crew {
   }
 
   story(id = '001') {
-    return this.team.bus.state.stories[id] ?? this.team.bus.state.finished[id];
+    return storyById(this.team.bus.state, id);
   }
 
   send(from, type, payload = {}, story = '001') {
