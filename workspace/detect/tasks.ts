@@ -1,6 +1,7 @@
 // A project's own scripts: package.json's, make's, just's, Composer's, tox's and files of shell.
 import { posix } from 'node:path';
 import * as z from 'zod';
+import { fitsWildcard } from '../files/globs.ts';
 import { readManifest } from './javascript.ts';
 import type { SourceTree } from './source-tree.ts';
 
@@ -43,14 +44,8 @@ function packageScripts(tree: SourceTree, words: readonly string[]): Task[] {
 function scriptsMatching(tree: SourceTree, words: readonly string[]): Task[] {
   const scripts = Object.entries(readManifest(tree, 'package.json')?.scripts ?? {});
   return operands(words).flatMap((word) => {
-    const pattern = new RegExp(
-      `^${word
-        .replace(/^p?npm:/, '')
-        .split('*')
-        .map(escaped)
-        .join('.*')}$`,
-    );
-    return scripts.filter(([name]) => pattern.test(name)).map(([name, body]) => ({ name, body }));
+    const pattern = word.replace(/^p?npm:/, '');
+    return scripts.filter(([name]) => fitsWildcard(pattern, name)).map(([name, body]) => ({ name, body }));
   });
 }
 

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { type Role, TITLES } from '../../../bus/protocol/core/address.ts';
 import { type Finding, problem, warning } from '../../../monitors/doctor/finding.ts';
 import { isOlder, versionOf } from '../../../monitors/doctor/programs.ts';
+import { fitsWildcard } from '../../../workspace/files/globs.ts';
 import type { Project } from '../../../workspace/project.ts';
 import { modelOf } from '../config.ts';
 import { readJsonLine } from '../files.ts';
@@ -16,21 +17,16 @@ const WITHOUT_HOOKS = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'];
 const SCRUB = 'CLAUDE_CODE_SUBPROCESS_ENV_SCRUB';
 const START_MS = 30_000;
 
-function matches(pattern: string, text: string): boolean {
-  const parts = pattern.split('*').map((part) => part.replace(/[^\w]/g, '\\$&'));
-  return new RegExp(`^${parts.join('.*')}$`).test(text);
-}
-
 /** Whether a pattern of `allowedHttpHookUrls` takes every port and path on this machine. */
 function takesHooks(pattern: string): boolean {
-  return matches(pattern, `http://${LOOPBACK}:0/any/hook`);
+  return fitsWildcard(pattern, `http://${LOOPBACK}:0/any/hook`);
 }
 
 /** The rule in force, if there is one, that denies every tool of Quintet's server. */
 function ruleAgainstTools({ managed, files }: OwnSettings): string | undefined {
   return (managed.allowManagedPermissionRulesOnly ? [managed] : files)
     .flatMap(({ permissions }) => permissions?.deny ?? [])
-    .find((rule) => rule === 'mcp__quintet' || matches(rule, 'mcp__quintet__any'));
+    .find((rule) => rule === 'mcp__quintet' || fitsWildcard(rule, 'mcp__quintet__any'));
 }
 
 /** A list that names any command takes only those, and the command of Quintet's server differs with each launch. */

@@ -1,3 +1,5 @@
+import { fitsWildcard } from '../../../workspace/files/globs.ts';
+
 /** These start any other program, or delete files. A rule covers them only if it is exact, or covers everything. */
 const NEEDS_EXACT_RULE = /^((watch|setsid|ionice|flock)\s|find\s(.*\s)?['"]?-(exec|ok|delete))/s;
 
@@ -9,6 +11,5 @@ export function ruleCovers(rule: string, command: string): boolean {
   const pattern = rule === 'Bash' ? '*' : /^Bash\((.+)\)$/s.exec(rule)?.[1]?.replace(/:\*$/, ' *');
   if (pattern === undefined) return false;
   if (pattern !== '*' && NEEDS_EXACT_RULE.test(command)) return pattern === command;
-  const parts = pattern.split('*').map((part) => part.replace(/\W/g, '\\$&'));
-  return pattern === `${command} *` || new RegExp(`^${parts.join('.*')}$`, 's').test(command);
+  return pattern === `${command} *` || fitsWildcard(pattern, command);
 }
