@@ -28,6 +28,8 @@ export interface OutageReport {
   fix?: string;
   /** Whether the service may have failed on this one request alone. */
   mayBeOwn?: boolean;
+  /** It holds for one model alone. Only this role waits, as another may have another model. */
+  ofOneModel?: boolean;
 }
 
 const OUTAGES: Record<OutageKind, { name: string; fix: string }> = {
@@ -76,7 +78,8 @@ export async function pauseForOutage(team: Team, from: string, report: OutageRep
   const said = oneLine(redact(team.project, cause), CAUSE_CHARACTERS);
   const reason = [OUTAGES[kind].name, said].filter(Boolean).join(': ');
   const end = resetsAt > team.now() ? { until: resetsAt } : { backOff: true };
-  const payload = { reason, outage: kind, fix, roles: rolesLike(team, from), duty: story?.duty.id, ...end };
+  const roles = report.ofOneModel ? ROLES.filter((role) => role === roleOf(from)) : rolesLike(team, from);
+  const payload = { reason, outage: kind, fix, roles, duty: story?.duty.id, ...end };
   await team.bus.offer({ from, type: 'team-paused', payload });
 }
 

@@ -43,6 +43,11 @@ const COMPACTION_FAILED = /^.*automatic compaction failed: /;
 /** A 503 or a 529 says that the service is full. These say only that it failed on this request. */
 const OF_ONE_REQUEST = /API Error: 50[024]\b/;
 
+/** The session's and the week's limits are shared by all models, but not these. */
+const OF_ONE_MODEL = /\b(Opus|Sonnet|Haiku|Fable)( [\d.]+)? limit\b/;
+const OTHER_MODEL =
+  'Wait, or give the role another `model` in the config, start the team again and run `quintet resume`.';
+
 /** How a turn ended that Claude Code reports as an API error. `resetsAt` is in epoch seconds. */
 export function apiFailure(error: string | undefined, said: string, resetsAt?: number): Outcome {
   const cause = said.replace(COMPACTION_FAILED, '');
@@ -50,6 +55,8 @@ export function apiFailure(error: string | undefined, said: string, resetsAt?: n
   const [kind, , fix] = OUTAGES.find(([, pattern]) => pattern.test(named)) ?? [];
   if (!kind) return OWN.test(named) ? { ending: 'failed', cause: said } : { ending: 'outage', ...UNEXPLAINED, cause };
   const end = kind === 'limit' && resetsAt ? resetsAt * 1000 : undefined;
+  if (kind === 'limit' && OF_ONE_MODEL.test(cause))
+    return { ending: 'outage', kind, cause, resetsAt: end, fix: OTHER_MODEL, ofOneModel: true };
   const mayBeOwn = kind === 'overload' && OF_ONE_REQUEST.test(cause);
   return { ending: 'outage', kind, cause, resetsAt: end, fix, mayBeOwn };
 }

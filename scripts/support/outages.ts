@@ -32,11 +32,12 @@ export const OUTAGES = {
   noModel: apiError(404, 'not_found_error'),
 };
 
-type Window = 'five_hour' | 'seven_day';
+const SHORT_NAMES = { five_hour: '5h', seven_day: '7d', seven_day_opus: '7d_opus' };
+type Window = keyof typeof SHORT_NAMES;
 
 /** The headers by which a subscription learns how full a window is. `resetsAt` is in epoch milliseconds. */
 export function windowHeaders(window: Window, utilization: number, resetsAt: number): Record<string, string> {
-  const [short, reset] = [window === 'five_hour' ? '5h' : '7d', Math.floor(resetsAt / 1000)];
+  const [short, reset] = [SHORT_NAMES[window], Math.floor(resetsAt / 1000)];
   const fields = {
     status: utilization < 1 ? 'allowed' : 'rejected',
     'representative-claim': window,

@@ -85,6 +85,25 @@ test('headless, a full window pauses the team though usage credits would pay for
   expect(team.bus.state.pause).toMatchObject({ window: 'fiveHour', until: soon });
 });
 
+test('a limit on Opus alone pauses the role that meets it, and the others work on', async () => {
+  const later = inHours(72);
+  const { repo } = await claudeRepo({
+    subscribed: true,
+    config: { roles: { 'senior-developer': { model: 'opus' } } },
+    instead: {
+      async *plan() {
+        yield usageLimit('seven_day_opus', later);
+      },
+    },
+  });
+  await storyAt(repo, 'testing', { files: { 'feature-001.txt': 'Built.\n' } });
+  await createStory(repo, { title: 'Add a farewell' });
+  repo.start(['senior-developer', '--headless']);
+  expect((await repo.untilLine('team-paused')).payload).toMatchObject({ roles: ['senior-developer'], until: later });
+  repo.start(['tester', '--headless']);
+  await repo.untilLine('story-verified');
+});
+
 test('a person who is here is told of an empty account at once, and no story pays for it', async () => {
   const { repo, model } = await claudeRepo();
   await createStory(repo, { lane: 'tiny' });
