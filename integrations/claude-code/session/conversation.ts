@@ -31,6 +31,8 @@ export class Conversation {
   #busy = false;
   #wake?: Wake;
   #interrupted = false;
+  /** How the turn ends, unless a Stop hook of the person's keeps it going. */
+  #stopping?: Outcome;
   #seen = { activity: '', polls: 0 };
   #polling?: NodeJS.Timeout;
   /** While this runs, the terminal is left alone. */
@@ -108,6 +110,11 @@ export class Conversation {
     });
   }
 
+  /** A tool call shows that the turn has gone on past its Stop event. */
+  goesOn(): void {
+    this.#stopping = undefined;
+  }
+
   /** Gives up a wake-up that has not begun its turn. */
   withdraw(): void {
     if (!this.turn) this.#wake?.end({ ending: 'interrupted' });
@@ -116,6 +123,7 @@ export class Conversation {
   began(by: 'quintet' | 'person' | 'claude'): void {
     this.#release();
     this.#busy = true;
+    this.#stopping = undefined;
     this.overtaken = false;
     if (by === 'quintet') this.#interrupted = false;
     if (by !== 'claude') this.spokenTo = by === 'person';
@@ -126,11 +134,25 @@ export class Conversation {
     this.#changed();
   }
 
+  /**
+   * Like `stopped`, for a Stop event. A Stop hook of the person's may yet keep the turn going, and no event says so.
+   * So a turn that would cost its story an attempt ends only once Claude Code is seen to rest.
+   */
+  stopping(outcome: Outcome, inBackground: boolean): boolean {
+    const { turn } = this;
+    const wouldMiss = outcome.ending === 'done' && turn?.worktree && claimOf(this.#team.bus.state, turn.agent);
+    const isWatched = this.#busy && this.#pid && activityOf(this.#pid) === 'busy';
+    if (!wouldMiss || inBackground || !isWatched) return this.stopped(outcome, inBackground);
+    this.#stopping = outcome;
+    return true;
+  }
+
   /** True if the turn was one that Quintet woke it for, so that its outcome will be recorded. */
   stopped(outcome: Outcome, inBackground = false): boolean {
     const wake = this.#wake?.delivered ? this.#wake : undefined;
     const unanswered = wake && claimOf(this.#team.bus.state, wake.turn.agent) !== undefined;
     this.#busy = false;
+    this.#stopping = undefined;
     // The model is waiting for a command of its own, and Claude Code wakes it when that ends.
     if (unanswered && inBackground)
       this.#holdFor(this.#team.project.config.checkTimeout, () => this.#wake?.end(outcome));
@@ -188,7 +210,7 @@ export class Conversation {
       this.stopped({ ending: 'interrupted' });
       return;
     }
-    const outcome = this.onInterrupt();
+    const outcome = this.#stopping ?? this.onInterrupt();
     if (outcome.ending === 'interrupted') {
       // Whoever pressed Esc is about to say something.
       this.#holdFor(this.#team.project.config.interruptGrace);

@@ -122,6 +122,7 @@ export class Session {
       }
       default:
         if (event.hook_event_name === 'PreToolUse' && conversation.overtaken) return denial(event, OVERTAKEN);
+        conversation.goesOn();
         await this.#listener?.keepPictures(this.#transcript);
         return this.#calls.answer(event, gone, conversation.turn);
     }
@@ -197,7 +198,7 @@ export class Session {
     const outcome = this.#calls.turnEnded(reported);
     this.#calls.mayHaveTasks = event.background_tasks.length > 0;
     this.#turnOver({ finished: outcome.ending === 'done' });
-    const wasWoken = this.conversation.stopped(outcome, this.mayHaveTasks && outcome.ending !== 'outage');
+    const wasWoken = this.conversation.stopping(outcome, this.mayHaveTasks && outcome.ending !== 'outage');
     // An outage pauses the team even if it was the person's own prompt that met it.
     if (!wasWoken && outcome.ending === 'outage' && !isUnexplained(outcome))
       await endTurn(team, { agent, duty: 'notices' }, outcome);
