@@ -23,6 +23,7 @@ import {
   NO_DEFAULT_AGENT,
   proxyExceptions,
   SANDBOX_SETTINGS,
+  unsetTokens,
 } from './own-settings/adapt.ts';
 import { permissionModeOf } from './own-settings/auto-mode.ts';
 import { ownSettings } from './own-settings/read.ts';
@@ -83,12 +84,14 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
   const endpoint = join(secret, 'endpoint');
   writeEndpoint(endpoint, { url, agent });
   const { allow = [], mcpServers } = project.config.roles[role] ?? {};
+  const cwd = worktree ?? project.root;
   const own = ownSettings(project.root);
   const env = await roleEnvironment(project, agent, worktree);
   // These are set in the settings too, since the person's settings would override the process's variables.
   const fixed = {
     ...proxyExceptions(own, env),
     ...blankTokens(own),
+    ...unsetTokens(own, cwd, (script) => file('env.sh', script)),
     // With a watchdog, Claude Code would wait out a limit by itself, and go on whether or not the team is paused.
     CLAUDE_CODE_RETRY_WATCHDOG: '0',
     // The checks run inside a tool call, which must not be moved to the background however long they take.
@@ -139,7 +142,7 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
   };
   return {
     command: await confine(project, command, { agent, worktree, anyWorktree: changesWorktree, own: claudeFiles() }),
-    cwd: worktree ?? project.root,
+    cwd,
     mark,
     env: {
       ...env,

@@ -1,13 +1,15 @@
 import { EventEmitter } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execaSync } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { proxyExceptions } from '../../integrations/claude-code/own-settings/adapt.ts';
+import { proxyExceptions, unsetTokens } from '../../integrations/claude-code/own-settings/adapt.ts';
 import { blockers } from '../../integrations/claude-code/own-settings/findings.ts';
 import { ownSettings } from '../../integrations/claude-code/own-settings/read.ts';
 import { writeFiles } from '../../scripts/support/machine.ts';
-import { bash, call, claudeRepo, worktreeOf } from '../support/claude.ts';
-import { needs } from '../support/needs.ts';
+import { scriptedTeam } from '../../scripts/support/scripted-team.ts';
+import { bash, call, claudeRepo, dutyOf, worktreeOf } from '../support/claude.ts';
+import { findProgram, needs } from '../support/needs.ts';
 import { scratchDir, until } from '../support/repo.ts';
 import { createStory, storyAt } from '../support/story.ts';
 
@@ -86,6 +88,43 @@ test('a role takes neither the person’s default agent nor a token from their s
   expect(repo.lines('story-done')).toHaveLength(1);
 });
 
+const PRINT_TOKENS = 'node -p "[process.env.GREETING, process.env.GH_TOKEN].join()"';
+
+for (const way of ['headless', 'in a terminal']) {
+  needs('bash', 'tmux')(`a token that the person’s shell profile exports does not reach a role, ${way}`, async () => {
+    const seen = [];
+    const { repo, tmux } = await claudeRepo({
+      settings: { permissions: { allow: ['Bash'] } },
+      instead: {
+        async *build(_, smooth) {
+          seen.push((yield bash(PRINT_TOKENS)).text);
+          yield* smooth();
+        },
+      },
+    });
+    const { HOME } = repo.env;
+    writeFiles(HOME, { '.bashrc': 'export GH_TOKEN=dummy\n', '.bash_profile': '. ~/.bashrc\n' });
+    writeFiles(HOME, { 'mine.sh': 'export GREETING=Hello' });
+    await storyAt(repo, 'building');
+    const shell = [`SHELL=${findProgram('bash')}`, 'GH_TOKEN=dummy', `CLAUDE_ENV_FILE=${HOME}/mine.sh`];
+    tmux.open(
+      ['env', ...shell, 'quintet', 'senior-developer', ...(way === 'headless' ? ['--headless'] : [])],
+      repo.root,
+    );
+    await repo.untilLine('story-done');
+    expect(seen).toEqual(['Hello,']);
+  });
+}
+
+needs('bash')('nor does one in an organisation’s settings, which outrank those of the launch', async () => {
+  const folder = scratchDir();
+  vi.stubEnv('CLAUDE_CONFIG_DIR', folder);
+  const env = { GH_TOKEN: 'dummy', GREETING: 'Hello' };
+  writeFiles(folder, { 'managed-settings.json': { env } });
+  const { CLAUDE_ENV_FILE: script } = unsetTokens(ownSettings(folder, folder), folder, (text) => text);
+  expect(execaSync('bash', ['-c', script + PRINT_TOKENS], { env }).stdout).toBe('Hello,');
+});
+
 const NEVER_CONTENT = { Stop: [{ hooks: [{ type: 'command', command: 'echo "The tests fail." >&2; exit 2' }] }] };
 
 test('headless, a Stop hook of the person’s that always blocks is overridden as usual', async () => {
@@ -106,6 +145,26 @@ needs('tmux')('in a terminal too, at the person’s own cap, and each wake-up is
   await repo.quintet('note', 'manager', 'Are you awake?');
   await terminal.shows(/kept this turn going.*kept this turn going/s);
   expect(model.turns).toHaveLength(6);
+});
+
+needs('tmux')('a turn that such a hook keeps going costs one attempt, however often it stops', async () => {
+  const { repo, model, open } = await claudeRepo({
+    settings: { hooks: NEVER_CONTENT, env: { CLAUDE_CODE_STOP_HOOK_BLOCK_CAP: '3' } },
+    instead: {
+      async *build() {
+        yield bash('git status');
+      },
+      // The hook's words come with no brief. They lead to an answer only in the second attempt.
+      async *typed() {
+        if (repo.lines('turn-missed').length > 0) yield* scriptedTeam()(model.turns[0]);
+      },
+    },
+  });
+  await storyAt(repo, 'building');
+  open('senior-developer');
+  await until(() => repo.lines('story-done')[0] ?? repo.lines('turn-missed')[1]);
+  expect(repo.lines('turn-missed')).toHaveLength(1);
+  expect(model.turns.map(dutyOf)).toEqual(['build', 'typed', 'typed', 'typed', 'build', 'typed']);
 });
 
 /** A team in auto mode behind a gateway that lacks its check. The build needs one command that is not allowed. */

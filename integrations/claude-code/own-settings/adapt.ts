@@ -1,6 +1,6 @@
 // What a launch adds, so that the person's settings, such as a proxy or Claude Code's own sandbox, stay on and a role still works.
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { readIfPresent } from '../../../workspace/files/present.ts';
 import { tryGit } from '../../../workspace/git/git.ts';
 import { isTokenVariable } from '../../../workspace/integrations.ts';
@@ -22,6 +22,22 @@ export function proxyExceptions({ env: set }: OwnSettings, inherited: NodeJS.Pro
 /** The person's settings would put back the tokens that a role's environment leaves out. A setting cannot unset one. */
 export function blankTokens({ env }: OwnSettings): Record<string, string> {
   return Object.fromEntries(Object.keys(env).flatMap((name) => (isTokenVariable(name) ? [[name, '']] : [])));
+}
+
+/**
+ * The person's shell profile puts tokens back too, and an organisation's settings outrank Quintet's. So they are unset
+ * in the script that Claude Code runs before each Bash command, after whatever the person has it run there.
+ */
+export function unsetTokens(
+  { env }: OwnSettings,
+  cwd: string,
+  save: (script: string) => string,
+): Record<string, string> {
+  const all = { ...process.env, ...env };
+  const names = Object.keys(all).filter(isTokenVariable);
+  if (names.length === 0) return {};
+  const own = all.CLAUDE_ENV_FILE && readIfPresent(resolve(cwd, all.CLAUDE_ENV_FILE));
+  return { CLAUDE_ENV_FILE: save(`${own ?? ''}\nunset ${names.join(' ')}\n`) };
 }
 
 /** The person's default agent would bring its own prompt and model, and its list of tools would leave out Quintet's. */
