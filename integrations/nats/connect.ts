@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { checkServerIdentity } from 'node:tls';
 import {
   AuthorizationError,
   connect,
@@ -8,7 +7,7 @@ import {
   type NodeConnectionOptions,
   nkeyAuthenticator,
 } from '@nats-io/transport-node';
-import { BadInput, Fault, messageOf } from '../../bus/protocol/core/errors.ts';
+import { BadInput, codeOf, Fault, messageOf } from '../../bus/protocol/core/errors.ts';
 import { setting, variableFor } from './config.ts';
 
 const CONNECT_MS = 4000;
@@ -23,26 +22,21 @@ function fileOf(name: string): string | undefined {
   }
 }
 
-/** The client checks a server that is given by its IP address against the name "localhost". This checks the address. */
-function identityCheck(servers: string[]): typeof checkServerIdentity {
-  const hosts = servers.map((server) => new URL(server).hostname.replace(/^\[|\]$/g, ''));
-  return (name, certificate) => {
-    const faults = (name === 'localhost' ? hosts : [name]).map((host) => checkServerIdentity(host, certificate));
-    return faults.includes(undefined) ? undefined : faults[0];
-  };
-}
-
-function credentials(servers: string[]): NodeConnectionOptions {
+function credentials(wantsTls: boolean): NodeConnectionOptions {
   const [creds, seed, ca, cert, key] = ['CREDS', 'NKEY', 'CA', 'CERT', 'KEY'].map(fileOf);
-  const secure = ca || cert || key || servers.some((server) => /^tls:/i.test(server));
-  const tls = { ca, cert, key, checkServerIdentity: identityCheck(servers) };
+  const tls = { ca, cert, key, host: '' };
+  // The client would check a server that has only an IP address against the name "localhost". This runs before each dial.
+  const reconnectToServer: NodeConnectionOptions['reconnectToServer'] = ([next]) => {
+    tls.host = next?.hostname ?? '';
+    return null;
+  };
   return {
     token: setting('TOKEN'),
     user: setting('USER'),
     pass: setting('PASSWORD'),
     ...(seed && { authenticator: nkeyAuthenticator(Buffer.from(seed.trim())) }),
     ...(creds && { authenticator: credsAuthenticator(Buffer.from(creds)) }),
-    ...(secure && { tls }),
+    ...((wantsTls || ca || cert || key) && { tls, reconnectToServer }),
   };
 }
 
@@ -59,8 +53,11 @@ function hintFor(error: unknown): string {
 }
 
 /** Fails quickly if no server answers now. A connection that is lost later is made again, for as long as it takes. */
-export async function connectTo(servers: string[]): Promise<NatsConnection> {
-  const given = credentials(servers);
+export async function connectTo(
+  servers: string[],
+  wantsTls = servers.some((server) => /^tls:/i.test(server)),
+): Promise<NatsConnection> {
+  const given = credentials(wantsTls);
   try {
     return await connect({
       ...given,
@@ -74,6 +71,8 @@ export async function connectTo(servers: string[]): Promise<NatsConnection> {
       noAsyncTraces: true,
     });
   } catch (error) {
+    // The server began TLS unasked. The client takes no TLS options without requiring it, so they were not given.
+    if (!given.tls && codeOf(error) === 'ERR_TLS_CERT_ALTNAME_INVALID') return connectTo(servers, true);
     const cause = messageOf(error).trim() || 'no answer';
     throw new Fault(`Cannot connect to the bus's NATS server at ${servers.join(', ')}: ${cause}. ${hintFor(error)}`);
   }
