@@ -7,17 +7,15 @@ import { oneLine } from '../bus/views/text.ts';
 import { endTurn, type Outcome } from '../roles/turn.ts';
 import type { Team } from '../team/team.ts';
 import { redact } from '../workspace/secrets/redact.ts';
+import { isUnreachable } from '../workspace/unreachable.ts';
 
 const CAUSE_CHARACTERS = 300;
 const FIX =
   'Put that right, then run `quintet resume`; changed settings need `quintet down` and `up`. If that story alone is the cause, revise or cancel it.';
-/** How git and package managers say that their server cannot be reached. */
-const UNREACHABLE =
-  /\bE(NOTFOUND|AI_AGAIN|CONNRESET|CONNREFUSED|(SOCKET)?TIMEDOUT|NETUNREACH|HOSTUNREACH|50[234])\b|could(n't| not) resolve host|name resolution|dns error|dial tcp|network is unreachable|failed to (establish a new connection|connect to)|service unavailable|bad gateway/i;
 
 /** How a turn ends that could not be prepared. A lost network is no story's doing, unless only that story meets it. */
 export function unprepared(cause: string): Outcome {
-  return UNREACHABLE.test(cause) ? { ending: 'outage', ...UNEXPLAINED, cause } : { ending: 'failed', cause };
+  return isUnreachable(cause) ? { ending: 'outage', ...UNEXPLAINED, cause } : { ending: 'failed', cause };
 }
 
 /**

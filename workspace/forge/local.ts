@@ -10,12 +10,15 @@ import { wasSquashed } from '../git/same-change.ts';
 import { clonesOf } from '../machines/clones.ts';
 import { push, remoteTip } from '../machines/remote.ts';
 import { type Project, pathInRepository } from '../project.ts';
+import { isUnreachable } from '../unreachable.ts';
 import type { Change, Forge, Landing } from './forge.ts';
 import { rewrittenBase } from './rewritten.ts';
 
 /** Where clones share a team, the remote's branch is the one that counts. This clone's follows if git allows. */
 async function landOnRemote(project: Project, branch: string, commit: string): Promise<string | undefined> {
   const problem = await push(project, `${commit}:refs/heads/${branch}`);
+  if (problem !== undefined && isUnreachable(problem))
+    throw new Fault(`The merge could not be pushed to origin.\n${problem}`);
   if (problem !== undefined)
     return `origin would not take the merge on ${branch}, so nothing was changed. Put that right, then merge again.\n${problem}`;
   await fastForward(project, branch, commit);
@@ -74,9 +77,10 @@ export function localForge(project: Project): Forge {
     publish: async (change, description) => ({ url: writePullPage(project, change, description) }),
     merge: (change) =>
       merge(project, change).catch((error: unknown) => {
-        // Nothing here is a passing fault of some server, and the person is waiting for the outcome.
+        // A refusal ends the consent. So a lost network is thrown, and the clerk tries again.
         const reason = messageOf(error);
-        if (error instanceof Fault || reason === DISK_FULL) return { outcome: 'refused', reason };
+        if ((error instanceof Fault && !isUnreachable(reason)) || reason === DISK_FULL)
+          return { outcome: 'refused', reason };
         throw error;
       }),
   };

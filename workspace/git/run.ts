@@ -101,7 +101,8 @@ export async function tryGit(cwd: string, args: readonly string[], options: GitO
       stoppedFor = why;
       tree.signal(child.pid, 'SIGTERM');
     };
-    const late = `Git timed out after ${formatDuration(timeout)}. See whether a hook, a signer or ssh waits for something.`;
+    const suspects = signsIn ? 'the network is down, or a hook or ssh' : 'a hook, a signer or ssh';
+    const late = `Git timed out after ${formatDuration(timeout)}. See whether ${suspects} waits for something.`;
     const timer = setTimeout(stop, timeout, late).unref();
     child.once('error', failed).stdin.on('error', () => {});
     child.stdin.end(input);
