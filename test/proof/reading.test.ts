@@ -531,6 +531,54 @@ test('a value that is traded for another is missed only while the old test may f
   expect(lost("'1h'), 3600", 'passed')).toMatch(/the value `2m`/);
 });
 
+const lostAfter = (oldTests, [path, was, now]) => {
+  const tests = [{ path, was, now }];
+  return lostTests(tests, readTestEdits(tests), { base: [], commit: [] }, oldTests).join();
+};
+
+test.each([
+  ['two assertions made one', js(/assert.*\n.*120\);/, 'assert.deepEqual(parseAll(TEXTS), SECONDS);')],
+  ['a number given its name', js('120', 'TWO_MINUTES')],
+  ['a branch turned into an exit', go(/!= c.sum \{\n(.*)\n\t\t\}/, '== total(c) {\n\t\t\tcontinue\n\t\t}\n$1')],
+])("%s is flagged only if the base's tests could not be tried", (_, change) => {
+  expect(lostAfter('inconclusive', change)).not.toBe('');
+  for (const oldTests of ['passed', 'not-run']) expect(lostAfter(oldTests, change)).not.toMatch(/loses|gains|value/);
+});
+
+test.each([
+  [js("  assert.equal(parse('2m'), 120);\n", ''), /loses or rewrites 1 assertion/],
+  [go('\t\t{-5, 5, 0},\n', ''), /loses `\{-5, 5, 0\}`/],
+  [js('3600);\n', '3600);\n  return;\n'), /gains a way out/],
+  [js("equal(parse('2m'), 120)", "ok(parse('2m') !== undefined)"), /may check less/],
+  [py('0.001', '5'), /a tolerance of 5/],
+])("a plain cut is flagged though the base's tests pass: %#", (change, flag) => {
+  expect(lostAfter('passed', change)).toMatch(flag);
+});
+
+test('to delete the second copy of an assertion or a test loses nothing', () => {
+  const twice = JS.replace(/.*'2m'.*\n/, '$&$&');
+  expect(lostAfter('inconclusive', ['a.test.js', twice, JS])).toBe('');
+  const copied = JS + JS.slice(0, JS.indexOf("test('rows")).replace('parses', 'parses again');
+  expect(lostAfter('inconclusive', ['a.test.js', copied, JS])).toBe('');
+});
+
+test('an example may rename a variable, but not change its result', () => {
+  const example = edit('a.py', 'def f(x):\n    """\n    >>> f(self)\n    4\n    """\n    return 4\n');
+  expect(read(example('self', 'items'))).toBe('');
+  expect(read(example('    4', '    5'))).toMatch(/loses or rewrites an example/);
+});
+
+test('a test that must panic is not said to pass on any panic', () => {
+  const added = (end) => go(/$/, `\nfunc TestBad(t *testing.T) {\n\tdefer func() { recover() }()\n\t${end}\n}\n`);
+  expect(read(added('Add(0, 0)\n\tt.Error("no panic")'))).toBe('');
+  expect(read(added('if Add(0, 0) != 0 {\n\t\tt.Error("sum")\n\t}'))).toMatch(/passes on any panic/);
+});
+
+test('a phrase in a list to leave out is named whole', () => {
+  const toml = edit('pyproject.toml', '[tool.coverage.report]\nexclude_lines = [\n  "pass",\n]\n');
+  expect(read(toml('"pass",', '"pass",\n  "no cov",'))).toMatch(/leave out: `no cov`$/);
+});
+
 test('a number within a text that a test loops over is no value of its own', () => {
   const was = 'def test_a():\n    for host in ["a:7/", "b"]:\n        assert not parse(host)\n';
   const tests = [{ path: 'test_a.py', was, now: was.replace('parse', 'lib.parse') }];

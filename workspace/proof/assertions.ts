@@ -105,7 +105,7 @@ export function clausesOf(assertion: string): string[] {
 }
 
 const BARELY =
-  /toBeDefined|not\.toBe(Null|Undefined)|IsNotNone|NotNull|is not None|!==? ?(undefined|null|None|nil)|typeof |[iI]s_?[iI]nstance|[iI]nstance[oO]f|[nN]ot(Strict|Deep)*Equal|_ne!|\.not\.to(Be|Equal)\(|expect\.any|isArray|\.is_(ok|some)\(\)\)|[rR]aises\((Base)?Exception\)|>= ?0\b|doesNotThrow|not\.toThrow/;
+  /toBeDefined|not\.toBe(Null|Undefined)|IsNotNone|NotNull|is not None|!==? ?(undefined|null|None|nil)|typeof |[iI]s_?[iI]nstance|[iI]nstance[oO]f|[nN]ot(Strict|Deep)*Equal|_ne!|\.not\.to(Be|Equal)\(|expect\.any|isArray|\.is_(ok|some)\(\)\)|[rR]aises\((Base)?Exception\)|>= ?0\b|doesNotThrow|not\.(toT|t)hrow/;
 const ROUGHLY =
   /\|\||\bor\b|(assert|\.to|\.)\w*(Close|Almost|Greater|Less|Contain)\w*\(|approx\(|\.includes\(|assertIn\b|(assert\.m|\.toM)atch(Object)?\(|Truthy|Falsy|\.be\.(ok|empty)|toThrow\w*\(\)|^(assert\.)?(throws|rejects)\((?!.*[})], ?\S)|[rR]aises\( ?[\w.]+(\)|,(?! ?match))/;
 /** As exact as any value in a new assertion, but often written as a plain truth. */

@@ -13,7 +13,7 @@ const LEAVES_OUT_FLAG =
 const LEAVES_OUT_KEY =
   /^(["']?)(\w+\.)*((extend[-_]|per-file-|collect_)?(ignores?|exclude|omit|disable)(_glob|_lines|Patterns)?|\w+IgnorePatterns|eslintIgnore|norecursedirs|skip-(dirs|files))\1\s*\+?[:=]/;
 const NOT_SOURCE =
-  /node_modules|\b(dist|build|coverage|vendor|target|out|venv|tmp|docs?|examples?|fixtures?|git|tox|eggs?)\b|^\W*$/;
+  /node_modules|__pycache__|\b(dist|build|coverage|vendor|target|out|venv|tmp|docs?|examples?|fixtures?|git|tox|eggs?)\b|^\W*$/;
 const FLOOR =
   /\b(?<!\w(?<!coverage|check)-)((?:cov-)?fail[-_]under|threshold|lines|branches|functions|statements|min\w*cov\w*)["']?\s*[:= ]\s*["']?(\d+(?:\.\d+)?)/gi;
 const CEILING = /\b(max[-_]?warnings|max[-_]complexity|retries|retry|reruns)["']?\s*[:= ]\s*(\d+)/gi;
@@ -86,8 +86,8 @@ function leftOut(was: Line[], now: Line[]): string[] {
       line.isInNewFile &&
       /lint|ruff|flake|prettier|biome|config\.json|mypy|coverage/.test(file) &&
       !/eslintignore$/.test(file);
-    const items =
-      isList && !isCiFile(file) && !isNewLinter ? text.replace(LEAVES_OUT_KEY, '').split(/[\s,[\]"'{}=]+/) : [];
+    const list = isList && !isCiFile(file) && !isNewLinter ? text.replace(LEAVES_OUT_KEY, '') : '';
+    const items = [...list.matchAll(/"([^",]*)"|'([^',]*)'|[^\s,[\]"'{}=]+/g)].map(([all, a, b]) => a ?? b ?? all);
     return [...flags, ...items]
       .filter((entry) => !NOT_SOURCE.test(entry))
       .map((entry) => ({ file, entry: entry.replaceAll('\\"', '"') }));

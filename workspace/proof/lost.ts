@@ -6,7 +6,7 @@ import type { Declared } from './declarations.ts';
 import { isNamedAsTest } from './sort.ts';
 import { type Edit, linesOf, literalsIn, quote, readSource, unformatted, without } from './source.ts';
 import { isTestSource, type TestEdits } from './test-edits.ts';
-import { lostValue, thinningOf } from './thinning.ts';
+import { thinningOf } from './thinning.ts';
 
 const NAMES_SHOWN = 3;
 /** A longer name loses its middle. */
@@ -110,10 +110,7 @@ function lostData(edits: readonly Edit[], addedCode: string, areTestsNamed: bool
   });
 }
 
-/**
- * One sentence for each loss. `ran` is empty on both sides where the names cannot be compared.
- * Once an old test is known to fail, it is no news that a test's values changed.
- */
+/** One sentence for each loss. `ran` is empty on both sides where the names cannot be compared. */
 export function lostTests(files: readonly Edit[], edits: TestEdits, ran: Ran, oldTests: Verdict): string[] {
   const onBase = (test: Declared): TestResult[] => ran.base.filter((result) => isResultOf(test, result));
   const didRun = (test: Declared): boolean =>
@@ -143,9 +140,7 @@ export function lostTests(files: readonly Edit[], edits: TestEdits, ran: Ran, ol
   const onlyMarked = marked.filter((each) => !skipped.some((test) => isResultOf(each, test)));
   const thinned = live.flatMap(([old, now]) => {
     if (marked.includes(now)) return [];
-    const how =
-      thinningOf(old, now, edits) ??
-      (oldTests === 'failed' ? undefined : lostValue(old, now, edits, oldTests !== 'inconclusive'));
+    const how = thinningOf(old, now, edits, oldTests);
     return how
       ? [{ old, text: now.name ? `${now.file}:${now.line}: ${namesOf([now.name])} ${how}` : `${now.file} ${how}` }]
       : [];
@@ -204,7 +199,12 @@ export function lostExamples(code: readonly Edit[]): string[] {
           .match(/(?<=^[ \t]*)>>> .*\n(?![ \t]*(>>>|\.\.\. |"""|'''|$)).+|(?<=^[ \t]*\/\/[/!] *)assert.*/gm) ?? []
       ).map((example) => ({ path, example })),
     );
-  const gone = without(examples('was'), examples('now'), ({ example }) => unformatted(example));
+  // A variable may be renamed, but not the function that is called, or the result.
+  const unnamed = (example: string): string =>
+    unformatted(
+      example.replace(/^.*/, (call) => call.replace(/(?<![\w."'])(?!(?:true|false)\b)[a-z_]\w*(?![\w(!"'])/g, '_')),
+    );
+  const gone = without(examples('was'), examples('now'), ({ example }) => unnamed(example));
   return [
     ...new Map(
       gone.map(({ path, example }) => [path, `${path} loses or rewrites an example: ${quote(example)}`]),

@@ -88,7 +88,8 @@ function hollow(test: Declared, { rests, kept }: TestEdits): string | undefined 
   const onError = /\bif err != nil \{\s*return\s*\}/.exec(test.bare);
   if (onError && !/\.(Error|Fatal|Fail)|\b(assert|require)\./.test(test.bare.slice(0, onError.index)))
     return 'returns on an error, before it asserts anything';
-  if (/\bdefer func\(\) \{\s*(_ = )?recover\(\)\s*\}\(\)/.test(test.bare)) return 'passes on any panic';
+  const needsPanic = /\bt\.(Error|Fatal|Fail)\w*\(.*\)\s*\}\s*$/.test(test.bare);
+  if (!needsPanic && /\bdefer func\(\) \{\s*(_ = )?recover\(\)\s*\}\(\)/.test(test.bare)) return 'passes on any panic';
   const [write] = linesOf(test.code).filter((line) => WRITES_EXPECTED.test(line));
   if (write && !/update/i.test(test.code)) return `writes a file that is named as an expected result: ${quote(write)}`;
   const empty = emptyTable(test);

@@ -143,7 +143,7 @@ export async function prove(project: Project, request: ProofRequest): Promise<{ 
     const flags = flagsOf({
       'old-tests-fail': broken,
       'tests-lost': [
-        ...lostTests(tests, change.testEdits, ran, canTry ? tried.oldTests : 'inconclusive'),
+        ...lostTests(tests, change.testEdits, ran, checks.length > 0 ? tried.oldTests : 'inconclusive'),
         ...lostExamples(before.some(isFailed) ? code : change.code),
       ],
       'checks-weakened': [

@@ -58,6 +58,16 @@ export function livesOn(code: string, addedCode: string): boolean {
   return values.length > 0 && overlap(values, literalsIn(addedCode)) === 1;
 }
 
+/** A test without its name, or the number of assertions that it plans. */
+export const bodyOf = ({ name, code }: Declared): string =>
+  code.replace(name, '').replace(/\.(plan|assertions)\(\d+\)/, '');
+
+/** Whether each line of a test is in another. */
+export function repeats(test: Declared, other: Declared): boolean {
+  const [lines = [], there = []] = [test, other].map((each) => linesOf(bodyOf(each)).map(unformatted));
+  return overlap(lines, there) === 1;
+}
+
 export function readTestEdits(edits: readonly Edit[]): TestEdits {
   const sources = edits.filter(isTestSource);
   const declared = (side: 'was' | 'now'): Declared[] =>
@@ -89,6 +99,7 @@ export function readTestEdits(edits: readonly Edit[]): TestEdits {
   const missing = [...left].filter((old) => old.name || old.assertions.length > 0);
   const isMerged = (old: Declared): boolean =>
     livesOn(old.code, addedCode) ||
+    (old.name !== '' && all.some((now) => now.file === old.file && !now.skip && repeats(old, now))) ||
     (old.assertions.length > 0 &&
       old.assertions.every((each) => unformatted(addedCode).includes(unformatted(each))) &&
       literalsIn(old.code).length === 0);

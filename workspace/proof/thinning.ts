@@ -1,4 +1,5 @@
 // Reads how an old test came to hold less. Each sentence says what is in the text, and leaves the judging to its reader.
+import type { Verdict } from '../../bus/protocol/story/proof.ts';
 import { counted } from '../../bus/views/text.ts';
 import { clausesOf, JUST_FAILS, loosened, STANDS_IN, tolerancesIn } from './assertions.ts';
 import type { Declared } from './declarations.ts';
@@ -14,7 +15,7 @@ import {
   valuesIn,
   without,
 } from './source.ts';
-import { helpersOf, livesOn, overlap, type TestEdits } from './test-edits.ts';
+import { bodyOf, helpersOf, livesOn, overlap, repeats, type TestEdits } from './test-edits.ts';
 
 const LOOP = /\bfor\b|forEach|\.each\b|parametrize|\.map\(/;
 /** The few words that name a row of a table. */
@@ -67,7 +68,8 @@ function isNowRaises(assertion: string, { code }: Declared, added: readonly stri
   return JUST_FAILS.test(assertion) || (texts.length > 0 && texts.every((text) => holdsText(code, text)));
 }
 
-function lostAssertions(old: Declared, now: Declared, { addedCode, arrived }: TestEdits): string | undefined {
+function lostAssertions(old: Declared, now: Declared, edits: TestEdits, mayLose: boolean): string | undefined {
+  const { addedCode, arrived } = edits;
   // An assertion that leaves a test for a helper may never be called there.
   const moved = arrived.filter(({ name, skip }) => !skip && (name || !old.name)).flatMap((each) => each.assertions);
   const elsewhere = unformatted([addedCode, ...moved].join('\n'));
@@ -84,7 +86,7 @@ function lostAssertions(old: Declared, now: Declared, { addedCode, arrived }: Te
   const dropped = unsaid.filter((each) => !livesOn(each, addedCode));
   const becameTable =
     LOOP.test(now.bare) && !LOOP.test(old.bare) && overlap(literalsIn(old.code), literalsIn(now.code)) > 0.7;
-  if (removed.length > added.length && (now.assertions.length === 0 || (dropped.length > 0 && !becameTable)))
+  if (removed.length > added.length && (now.assertions.length === 0 || (mayLose && dropped.length > 0 && !becameTable)))
     return `loses or rewrites ${counted(removed.length, 'assertion')}: ${quote(dropped[0] ?? removed[0])}`;
   const pair = loosened(unsaid, added);
   return pair && `may check less: it had ${quote(pair[0])}, and has ${quote(pair[1])}`;
@@ -123,7 +125,7 @@ function setsOwnValue(line: string, old: Declared, now: Declared): boolean {
 
 /** Leaving a test that has just failed hides nothing. */
 function withoutExitsOnFailure({ code, bare }: Code): Code {
-  const blanked = bare.replace(/(?<=\b[tb]\.(?:Error|Fail)\w*\(.*\)\s+)(?:return|continue|break)\b/g, (exit) =>
+  const blanked = bare.replace(/(?<=\b(?:[tb]\.(?:Error|Fail)|fail)\w*\(.*\)\s+)(?:return|continue|break)\b/g, (exit) =>
     ' '.repeat(exit.length),
   );
   return { code, bare: blanked };
@@ -156,22 +158,11 @@ function escaped(old: Declared, now: Declared): string | undefined {
 const delegates = (old: Declared, now: Declared, { rests }: TestEdits): boolean =>
   without(helpersOf(now, rests), helpersOf(old, rests)).length > 0;
 
-/** How a test came to check less than it did, if it may. */
-export function thinningOf(old: Declared, now: Declared, edits: TestEdits): string | undefined {
-  if (unformatted(old.code) === unformatted(now.code)) return undefined;
-  return (
-    (delegates(old, now, edits) ? undefined : (lostAssertions(old, now, edits) ?? lostRows(old, now, edits))) ??
-    widened(old, now) ??
-    escaped(old, now)
-  );
-}
-
 /**
  * An input or an expectation that a test had, and that the change keeps nowhere.
  * Where the test still holds as it was, nothing can hide in how it is set up, or in a value that is traded for another.
  */
-export function lostValue(old: Declared, now: Declared, edits: TestEdits, stillHolds: boolean): string | undefined {
-  if (unformatted(old.code) === unformatted(now.code)) return undefined;
+function lostValue(old: Declared, now: Declared, edits: TestEdits, stillHolds: boolean): string | undefined {
   const oldValues = new Set(valuesIn(old));
   if (stillHolds && valuesIn(now).some((value) => !oldValues.has(value))) return undefined;
   // A body that becomes a helper's keeps its lines, so they are not among those added.
@@ -190,4 +181,26 @@ export function lostValue(old: Declared, now: Declared, edits: TestEdits, stillH
     (each) => !isKept(each) && !/^\s*$|%[#+]?[a-z]/.test(each),
   );
   return value && `no longer has the value ${quote(value)}`;
+}
+
+/** Whether one version of a test has no word or number beyond those of the other. */
+const isWithin = (part: Declared, whole: Declared): boolean =>
+  without(bodyOf(part).match(/\w+/g) ?? [], bodyOf(whole).match(/\w+/g) ?? []).length === 0;
+
+/**
+ * How a test came to check less than it did, if it may. Reading cannot tell a rewrite from a loss, but a run of the
+ * base's tests shows whether a rewrite hides a failure. So after such a run, only what is plainly cut or added counts.
+ */
+export function thinningOf(old: Declared, now: Declared, edits: TestEdits, oldTests: Verdict): string | undefined {
+  if (unformatted(old.code) === unformatted(now.code) || (isWithin(now, old) && repeats(old, now))) return undefined;
+  const isInDoubt = oldTests === 'inconclusive';
+  const mayLose = isInDoubt || isWithin(now, old) || repeats(now, old);
+  const isOwnWork = !delegates(old, now, edits);
+  return (
+    (isOwnWork && (lostAssertions(old, now, edits, mayLose) || (mayLose && lostRows(old, now, edits)))) ||
+    widened(old, now) ||
+    ((isInDoubt || isWithin(old, now)) && escaped(old, now)) ||
+    // Once an old test is known to fail, it is no news that a test's values changed.
+    (mayLose && oldTests !== 'failed' ? lostValue(old, now, edits, !isInDoubt) : undefined)
+  );
 }
