@@ -7,7 +7,7 @@ import { storyLines } from '../../team/story-lines.ts';
 import { checkTree, withChecksLock } from '../../workspace/checks/checks.ts';
 import { baseBranch, baseCommit } from '../../workspace/git/base.ts';
 import { commitOf } from '../../workspace/git/git.ts';
-import { SetupFailure } from '../../workspace/worktrees/setup.ts';
+import { isBrokenSetup } from '../../workspace/worktrees/setup.ts';
 import type { ClerkContext } from './chore.ts';
 
 /** Runs the `afterMerge` checks on the branch that a story landed on, and files a bug for each that fails twice. */
@@ -49,7 +49,7 @@ export async function checkAfterMerge(
     const results = await withChecksLock(project, story.id, () => checkTree(project, request));
     for (const { command, outcome, output = '' } of results) if (outcome === 'failed') await file(command, output);
   } catch (error) {
-    if (!(error instanceof SetupFailure)) throw error;
+    if (!isBrokenSetup(error)) throw error;
     await file(project.config.setup.join(' && '), error.message);
   }
 }

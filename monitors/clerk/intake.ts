@@ -9,7 +9,7 @@ import { startOf } from '../../team/stories/lineage.ts';
 import { findOwnCommit } from '../../team/stories/own-commits.ts';
 import { submit } from '../../team/stories/submit.ts';
 import { bringIn, commitRevert, isBeingEdited } from '../../workspace/git/intake.ts';
-import { SetupFailure } from '../../workspace/worktrees/setup.ts';
+import { isBrokenSetup } from '../../workspace/worktrees/setup.ts';
 import { storyWorktree } from '../../workspace/worktrees/worktrees.ts';
 import { linked } from '../waiting.ts';
 import type { ClerkContext, Task } from './chore.ts';
@@ -45,7 +45,7 @@ async function check(clerk: ClerkContext, story: Story): Promise<void> {
     await submitAsClerk(clerk, story, stop.signal);
   } catch (error) {
     if (stop.signal.aborted) return;
-    if (!(error instanceof Refusal || error instanceof SetupFailure)) throw error;
+    if (!(error instanceof Refusal || isBrokenSetup(error))) throw error;
     // A check that is red on the base has become a question, and is run again after the answer.
     const isWaiting = storyHold(bus.state, story)?.kind === 'question';
     const work = incoming ? `The commit ${short(incoming)}, added by hand,` : 'The work on the branch';

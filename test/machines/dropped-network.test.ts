@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { unprepared } from '../../monitors/misses.ts';
 import { tryGit } from '../../workspace/git/git.ts';
 import { clonesOf, natsServer, withNats } from '../support/nats.ts';
 import { needs } from '../support/needs.ts';
-import { gitRepo } from '../support/repo.ts';
+import { gitRepo, teamRepo } from '../support/repo.ts';
 import { storyAt } from '../support/story.ts';
 
 const hangUp = (socket) => socket.end();
@@ -59,4 +60,39 @@ withNats('an approved merge outlasts a dropped network, but not a refusal by ori
   laptop.git('remote', 'set-url', '--push', 'origin', remote.root);
   await laptop.quintet('clerk', '--once');
   expect(remote.git('ls-tree', '--name-only', 'main')).toContain('greeting-001.txt');
+});
+
+/** A team whose set-up cannot reach its registry once the file `cause` is checked out, until `reconnect`. */
+async function teamOffline(cause, config) {
+  const online = join(gitRepo().root, 'online');
+  const setup = [`test ! -e ${cause} || test -e '${online}' || { echo 'npm error code ENOTFOUND'; exit 1; }`];
+  return { repo: await teamRepo({ config: { setup, ...config } }), reconnect: () => writeFileSync(online, '') };
+}
+
+test('adopted work waits for a set-up that lacks the network, and is not sent to the developer', async () => {
+  const { repo, reconnect } = await teamOffline('new.txt');
+  repo.git('switch', '--quiet', '--create', 'theirs');
+  repo.commit({ 'new.txt': 'New\n' });
+  await repo.quintet('adopt', 'theirs');
+  await repo.run(['clerk', '--once']);
+  expect(repo.lines('work-returned')).toEqual([]);
+  reconnect();
+  await repo.quintet('clerk', '--once');
+  expect(repo.lines('story-done')).toHaveLength(1);
+});
+
+test('a check after a merge waits for a set-up that lacks the network, and files no bug', async () => {
+  const { repo, reconnect } = await teamOffline('later.txt', { afterMerge: ['git --version'] });
+  await storyAt(repo, 'pr-open', { lane: 'tiny' });
+  repo.git('merge', '--quiet', (await repo.json('story', 'show', '1')).branch);
+  repo.commit({ 'later.txt': 'Later\n' });
+  await repo.run(['clerk', '--once']);
+  expect([repo.lines('story-merged').length, repo.lines('after-merge-failed'), repo.lines('story-tidied')]).toEqual([
+    1,
+    [],
+    [],
+  ]);
+  reconnect();
+  await repo.quintet('clerk', '--once');
+  expect(repo.lines('story-tidied')).toHaveLength(1);
 });

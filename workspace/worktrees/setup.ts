@@ -9,6 +9,7 @@ import type { Config } from '../config/config.ts';
 import { namesIn, savedAt } from '../files/present.ts';
 import { git, tryGit, uncommitted } from '../git/git.ts';
 import { type Project, pathInRepository } from '../project.ts';
+import { isUnreachable } from '../unreachable.ts';
 import { install } from './installs.ts';
 import { keepFiles, nextKeptFolder } from './kept.ts';
 import { restoreLockfileNames } from './lockfile-name.ts';
@@ -34,6 +35,10 @@ export interface SetUpRequest extends Worker {
 }
 
 export class SetupFailure extends Fault {}
+
+/** A set-up that only lacked the network may work later, so nobody should be sent to mend it. */
+export const isBrokenSetup = (error: unknown): error is SetupFailure =>
+  error instanceof SetupFailure && !isUnreachable(error.message);
 
 /** Changes with the set-up commands and with the contents of the copied files. */
 export function recipeKey(project: Project, { setup, copy }: Recipe = project.config): string {
