@@ -1,14 +1,12 @@
-// A colleague's pull request, which the team checks and merges but never writes to.
+// A colleague's pull request, which the team checks and merges but never pushes to.
 import * as z from 'zod';
 import { BadInput, refuse } from '../../bus/protocol/core/errors.ts';
-import { readStoryText } from '../../workspace/files/story/markdown.ts';
 import type { PullToAdopt } from '../../workspace/forge/forge.ts';
 import type { Project } from '../../workspace/project.ts';
 import { connect } from './client.ts';
 import { Rejection } from './failures.ts';
-import { numberIn } from './issues.ts';
+import { numberIn, storyIn } from './issues.ts';
 import { Pull } from './shapes.ts';
-import { shownText } from './shown.ts';
 
 const PullWithOrigin = Pull.extend({
   head: Pull.shape.head.extend({ repo: z.object({ full_name: z.string() }).nullish() }),
@@ -33,7 +31,6 @@ export async function readPull(project: Project, typed: string): Promise<PullToA
   if (merged) refuse(`Pull request ${number} has been merged.`, 'To change it further, add a story.');
   if (state === 'closed')
     refuse(`Pull request ${number} is closed.`, `Open it again, or adopt the branch ${head.ref}.`);
-  const text = readStoryText(shownText(body), title ?? head.ref);
   const place = { number, branch: head.ref, commit: head.sha ?? undefined, base: base.ref };
-  return { ...place, title: title ?? head.ref, body: text.body, acceptance: text.acceptance };
+  return { ...place, ...storyIn(title ?? head.ref, body) };
 }

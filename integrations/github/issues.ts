@@ -8,9 +8,9 @@ import { Rejection } from './failures.ts';
 import { whyUntrusted } from './polling/comments.ts';
 import { markOf } from './prose.ts';
 import { isOnGitHub } from './remote.ts';
-import { currentName } from './rules.ts';
+import { Repository } from './rules.ts';
 import { Comment, Issue } from './shapes.ts';
-import { shownText } from './shown.ts';
+import { shownText, withoutInvisible } from './shown.ts';
 
 const COMMENT_CHARACTERS = 4000;
 const NEWEST_COMMENTS = 20;
@@ -22,10 +22,27 @@ export async function numberIn(github: GitHub, typed: string, path: 'issues' | '
   const [, host, repo = github.repo, digits] = url.exec(typed) ?? [];
   const number = Number(digits ?? /^#?(\d{1,9})$/.exec(typed)?.[1]);
   if (!(number > 0)) throw new BadInput(`${typed} is not ${what}. Give its number, or a URL that ends in /${path}/12.`);
-  const isNamed = (name: string): boolean => name.toLowerCase() === repo.toLowerCase();
-  if (isNamed(github.repo) || isNamed(await currentName(github))) return number;
+  if (host === undefined) return number;
+  // `origin` may have an old name, and the host of an alias or a mirror.
+  const { full_name, html_url } = await github.get('', Repository);
+  const home = html_url?.split('/')[2] ?? host;
+  const isHere = (name?: string | null): boolean => `${home}/${name}`.toLowerCase() === `${host}/${repo}`.toLowerCase();
+  if (isHere(github.repo) || isHere(full_name)) return number;
   const instead = path === 'pull' ? '' : ' Save its text as a file, and add that.';
-  throw new BadInput(`${typed} is ${what} of ${repo} on ${host}, and this project is ${github.repo}.${instead}`);
+  throw new BadInput(
+    `${typed} is ${what} of ${repo} on ${host}, and this project is ${github.repo} on ${home}.${instead}`,
+  );
+}
+
+/** A box that is ticked, or that its author says of themselves, such as "I have searched the existing issues". */
+const TEMPLATE_BOX = /^\s*[-*+] +\[(x\]|\s?\] +(I|my)\b)/im;
+
+/** The text and criteria of an issue or a pull request. Its template's checkboxes are no criteria. */
+export function storyIn(title: string, body?: string | null): Pick<StoryFields, 'title' | 'body' | 'acceptance'> {
+  const [named, shown] = [withoutInvisible(title), shownText(body)];
+  const isTemplate = TEMPLATE_BOX.test(shown) && !/^\W*(acceptance|acs?\W*$)/im.test(shown);
+  const text = isTemplate ? { body: shown.trim(), acceptance: [] } : readStoryText(shown, named);
+  return { title: named, body: text.body, acceptance: text.acceptance };
 }
 
 /** What people with write access said on an issue. It is quoted, so that no heading in it is read as the story's own. */
@@ -38,7 +55,7 @@ async function commentsOn(github: GitHub, issue: number): Promise<string | undef
   });
   for (const comment of comments) {
     const [login, said] = [comment.user?.login, shownText(comment.body).trim()];
-    if (said === '' || markOf(comment.body)) continue;
+    if (said === '' || comment.minimized || markOf(comment.body)) continue;
     if (!verdicts.has(login)) verdicts.set(login, await whyUntrusted({ github }, comment));
     if (verdicts.get(login) === undefined)
       quotes.push(`${login} commented on the issue:\n\n${clip(said, COMMENT_CHARACTERS).replace(/^/gm, '> ')}`);
@@ -58,7 +75,7 @@ export async function readIssue(project: Project, typed: string): Promise<StoryF
     );
   const github = await connect(project);
   const asked = await numberIn(github, typed, 'issues');
-  const { title, body, html_url, pull_request } = await github
+  const { title, body, state, html_url, pull_request } = await github
     .get(`/issues/${asked}`, Issue)
     .catch((error: unknown) => {
       const missing = error instanceof Rejection && (error.status === 404 || error.status === 410);
@@ -69,7 +86,8 @@ export async function readIssue(project: Project, typed: string): Promise<StoryF
   if (pull_request) throw new BadInput(`${typed} is a pull request, not an issue.`);
   // GitHub redirects to an issue that has been transferred, which may now be private.
   const issue = html_url ? await numberIn(github, html_url, 'issues') : asked;
-  const text = readStoryText(shownText(body), title);
-  const acceptance = text.acceptance.length > 0 ? text.acceptance : [`The issue is resolved: ${title}`];
-  return { title, body: paragraphs(text.body, await commentsOn(github, issue)), acceptance, issue };
+  if (state === 'closed') throw new BadInput(`Issue ${issue} is closed. Check the number, or open it again.`);
+  const text = storyIn(title, body);
+  const acceptance = text.acceptance.length > 0 ? text.acceptance : [`The issue is resolved: ${text.title}`];
+  return { ...text, body: paragraphs(text.body, await commentsOn(github, issue)), acceptance, issue };
 }

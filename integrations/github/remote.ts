@@ -70,9 +70,13 @@ export async function findRepository(project: Project): Promise<Remote & { api: 
   if (repo === undefined) {
     throw new BadInput(`The remote "origin" names no GitHub repository. Set "github.repo" in ${project.configPath}.`);
   }
-  const api = process.env.GITHUB_API_URL?.replace(/\/+$/, '') || apiOf(origin?.host ?? 'github.com');
+  // A project that only takes its issues from GitHub may have its `origin` anywhere.
+  const { forge, github } = project.config;
+  const isElsewhere = forge !== 'github' && github.repo !== undefined && !(await isOnGitHub(project.root));
+  const host = isElsewhere ? undefined : origin?.host;
+  const api = process.env.GITHUB_API_URL?.replace(/\/+$/, '') || apiOf(host ?? 'github.com');
   if (!URL.canParse(api)) throw new BadInput(`GITHUB_API_URL is not a URL. Set it to one such as ${apiOf('HOST')}.`);
-  return { repo, api, host: origin?.host ?? new URL(api).host.replace(/^api\./, '') };
+  return { repo, api, host: host ?? new URL(api).host.replace(/^api\./, '') };
 }
 
 /** Where a host's token may be. One that is meant for github.com goes to no server that the person has not named. */

@@ -122,6 +122,7 @@ export async function rulesOf(github: GitHub, pull: Pull, consented: boolean): P
 const allowed = z.boolean().nullish();
 export const Repository = z.object({
   full_name: z.string().nullish(),
+  html_url: z.string().nullish(),
   allow_squash_merge: allowed,
   allow_merge_commit: allowed,
   allow_rebase_merge: allowed,

@@ -50,7 +50,11 @@ export const Comment = z.object({
   path: text,
   line: z.number().nullish(),
   original_line: z.number().nullish(),
+  start_line: z.number().nullish(),
+  original_start_line: z.number().nullish(),
   diff_hunk: text,
+  /** Set if someone has hidden it, as outdated or off topic. */
+  minimized: z.object({}).nullish(),
 });
 export type Comment = z.infer<typeof Comment>;
 
@@ -115,6 +119,7 @@ export const PullEvent = z.object({ event: text, created_at: text });
 export const Issue = z.object({
   number: z.number(),
   html_url: text,
+  state: text,
   title: z.string(),
   body: text,
   pull_request: z.object({}).nullish(),

@@ -7,6 +7,13 @@ import { gfmTable } from 'micromark-extension-gfm-table';
 
 type Span = [number, number];
 
+/** Unicode's tag characters have no glyph, and a model reads them as letters. */
+const INVISIBLE = /[\u{e0000}-\u{e007f}]/gu;
+
+export function withoutInvisible(text: string): string {
+  return text.replace(INVISIBLE, '');
+}
+
 /** A footnote goes on over indented lines, and over others that start no block. */
 const FOOTNOTE = /^ {0,3}\[(\^[^\]\s]+)\]:.*(?:\n+(?: {4}|\t).*|\n(?! *(?:[-*+>#<]|```|~~~|\d+[.)]|\[\^)) *\S.*)*/gm;
 
@@ -57,5 +64,5 @@ export function shownText(written: string | null | undefined): string {
     shown += text.slice(at, start);
     at = Math.max(at, end);
   }
-  return shown + text.slice(at);
+  return withoutInvisible(shown + text.slice(at));
 }

@@ -22,7 +22,7 @@ test(
     const { repo, hub, push } = await githubRepo({ files, config: { github } });
     const poll = () => repo.quintet('clerk', '--once');
     hub.issues[7] = { title: 'Greet', body: 'Ask @writer. Fixes #3.<!-- hidden -->\n\n- [ ] It greets' };
-    await repo.quintet('story', 'add', 'https://github.example/acme/shop/issues/7');
+    await repo.quintet('story', 'add', 'https://github.com/acme/shop/issues/7');
     expect(await repo.quintet('story', 'add', '#7')).toContain('is story 001 already');
     await advance(repo, '001', 'pr-open', { files: { 'a.txt': 'Hullo\n' }, acceptance: ['It greets'] });
 

@@ -6,6 +6,7 @@ import { redact } from '../../../workspace/secrets/redact.ts';
 import { ifRejected } from '../failures.ts';
 import { commentBody, markOf } from '../prose.ts';
 import { Comment } from '../shapes.ts';
+import { shownText } from '../shown.ts';
 import type { PullContext } from './context.ts';
 
 const COMMENT_CHARACTERS = 8000;
@@ -57,14 +58,20 @@ export async function whyUntrusted(
   return ['admin', 'maintain', 'write'].includes(access.permission) ? undefined : 'they have no write access';
 }
 
+/** A suggestion replaces all of the lines that its comment is on. An outdated comment has only its original ones. */
+function linesOf({ line, start_line, original_line, original_start_line }: Comment): string {
+  const [first, last] = line ? [start_line, line] : [original_start_line, original_line];
+  return last ? `:${first ? `${first}-` : ''}${last}` : '';
+}
+
 function describe(feed: string, comment: Comment, login: string, edited: boolean): string {
-  const { path, body, diff_hunk, state } = comment;
-  const line = comment.line ?? comment.original_line;
-  const place = path ? `${oneLine(path, 300)}${line ? `:${line}` : ''}` : 'the pull request';
+  const { path, diff_hunk, state } = comment;
+  const said = shownText(comment.body);
+  const place = path ? oneLine(path, 300) + linesOf(comment) : 'the pull request';
   const verb = state === 'CHANGES_REQUESTED' ? 'requested changes to' : feed === 'review' ? 'reviewed' : 'commented on';
   const hunk = diff_hunk?.split('\n').slice(-HUNK_LINES).join('\n');
   return paragraphs(
-    `${login} ${edited ? 'edited what they wrote on' : verb} ${place}${body?.trim() ? `:\n${fenced(clip(body.replaceAll('\r\n', '\n'), COMMENT_CHARACTERS))}` : '.'}`,
+    `${login} ${edited ? 'edited what they wrote on' : verb} ${place}${said.trim() ? `:\n${fenced(clip(said, COMMENT_CHARACTERS))}` : '.'}`,
     hunk && `The hunk, which ends at that line:\n${fenced(clip(hunk, 2000), 'diff')}`,
   );
 }
@@ -83,7 +90,8 @@ export async function commentNews(context: PullContext, feeds: Feeds): Promise<N
       const isEmpty = !body?.trim() && state !== 'APPROVED' && state !== 'CHANGES_REQUESTED';
       // A person's edit is news. A bot's is not: many rewrite one comment at every push.
       const version = isBot(comment) ? key : `${key}:${crc32(body ?? '').toString(36)}`;
-      if (seen.has(key) || seen.has(version) || isDraft || isEmpty || state === 'DISMISSED' || markOf(body)) continue;
+      const isWithdrawn = state === 'DISMISSED' || comment.minimized;
+      if (seen.has(key) || seen.has(version) || isDraft || isEmpty || isWithdrawn || markOf(body)) continue;
       const edited = [...seen].some((each) => each.startsWith(`${key}:`));
       seen.add(version);
       const login = oneLine(comment.user?.login ?? 'ghost', 60);

@@ -270,7 +270,7 @@ export class Hub extends Actions {
     const home = this.movedIssues[number] ?? this.name;
     if (home !== asked)
       return { status: 301, headers: { location: `${this.server.url}/repos/${home}/issues/${number}` } };
-    return { body: { number, html_url: `https://github.example/${home}/issues/${number}`, ...this.issues[number] } };
+    return { body: { number, html_url: `https://github.com/${home}/issues/${number}`, ...this.issues[number] } };
   }
 
   #route({ method, path, query, body }: Request): Answer {
@@ -287,7 +287,15 @@ export class Hub extends Actions {
       return { body: this.issueComments[number] ?? [] };
     if (pull) return this.#aboutPull(pull, `${method} ${kind}${rest}`, body);
     if (permission) return { body: { permission } };
-    if (call === 'GET ') return { body: { full_name: this.name, permissions: { push: true }, ...this.settings } };
+    if (call === 'GET ')
+      return {
+        body: {
+          full_name: this.name,
+          html_url: `https://github.com/${this.name}`,
+          permissions: { push: true },
+          ...this.settings,
+        },
+      };
     if (call === 'GET /collaborators')
       return {
         body: Object.entries(this.access).map(([login, role]) => ({ login, permissions: { push: role !== 'read' } })),
