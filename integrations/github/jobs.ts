@@ -38,6 +38,10 @@ export function isSkipped({ run, workflow }: Job): boolean {
 type Verdict = Pick<Job, 'state' | 'cause'>;
 const TIMED_OUT: Verdict = { state: 'failed', cause: 'timed out' };
 const FAILED_START: Verdict = { state: 'failed', cause: 'failed at start-up' };
+export const FAILED_FAST: Verdict = {
+  state: 'cancelled',
+  cause: 'was cancelled because another job of its matrix failed',
+};
 /** GitHub reads such a workflow from the default branch, so no story can mend it. */
 const REFUSED_TARGET: Verdict = {
   state: 'held',
@@ -66,6 +70,7 @@ const ANNOTATED: [RegExp, Verdict][] = [
     { state: 'held', cause: 'was not started, because of the account’s billing or spending limit' },
   ],
   [/has exceeded the maximum execution time/i, TIMED_OUT],
+  [/was cancell?ed because ".*" failed/i, FAILED_FAST],
 ];
 
 /** What is left of those verdicts for a job that was read through Actions, which gives steps and no annotations. */
@@ -148,7 +153,7 @@ export function jobOfStatus({ id, context, state, description, target_url, creat
 }
 
 /** Whether a job had ended when another began, as it has if the other needs it. */
-export function endedBefore({ run }: Job, { since = 0 }: Job): boolean {
+function endedBefore({ run }: Job, { since = 0 }: Job): boolean {
   return (timeOf(run?.completed_at) ?? Number.POSITIVE_INFINITY) <= since;
 }
 

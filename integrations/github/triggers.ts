@@ -176,13 +176,15 @@ export async function triggeredWorkflows(
   for (const at of new Set([commit, tip, targetTip])) for (const path of await workflowsAt(root, at)) paths.add(path);
   const triggered: Triggered = { sure: [], likely: [], onReady: [] };
   if (paths.size === 0) return triggered;
-  const comparedSince = async (at: string): Promise<string[]> =>
-    (await names(root, 'diff', '-z', '--name-only', at, commit)).slice(0, filesCompared);
-  const files = await comparedSince(fork);
-  const pushed = from && (await commitOf(root, from)) ? await comparedSince(from) : undefined;
-  // Unlike that diff, this has the old name of a renamed file.
-  const changed = await names(root, 'diff', '-z', '--name-only', '--no-renames', fork, commit);
-  const trigger = { ...pull, files, pushed };
+  const changedSince = (at: string, renames: string): Promise<string[]> =>
+    names(root, 'diff', '-z', '--name-only', renames, at, commit);
+  const start = from && (await commitOf(root, from));
+  const compared = async (at: string | undefined): Promise<string[]> =>
+    at ? (await changedSince(at, '--find-renames')).slice(0, filesCompared) : [];
+  const trigger = { ...pull, files: await compared(fork), pushed: await compared(start) };
+  // These have the old name of a renamed file too. GitHub does not say whether a filter is held against it.
+  const changed = await changedSince(fork, '--no-renames');
+  const widest = { ...pull, files: changed, pushed: start ? await changedSince(start, '--no-renames') : changed };
   const ready = { ...trigger, actions: ['ready_for_review'], labelled: false };
   for (const path of paths) {
     const [own, now] = [await textAt(root, commit, path), await textAt(root, tip, path)];
@@ -197,8 +199,7 @@ export async function triggeredWorkflows(
       const [newest = ''] = versions[event];
       const isSure = (what: Trigger): boolean => versions[event].every((yaml) => isTriggered(yaml, what, event));
       if (isSure(trigger)) triggered.sure.push({ path, event });
-      else if (isTriggered(newest, { ...trigger, pushed: pushed ?? files }, event))
-        triggered.likely.push({ path, event });
+      else if (isTriggered(newest, widest, event)) triggered.likely.push({ path, event });
       if (event !== 'push' && isSure(ready)) triggered.onReady.push({ path, event });
     }
   }

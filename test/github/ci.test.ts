@@ -190,6 +190,31 @@ test('a renamed workflow is due under the name that GitHub runs it by, whichever
   expect(crew.story().pull.tracking.stalled).toEqual(['target.yml']);
 });
 
+test.each(['true', 'false'])(
+  'a workflow for the old name of a moved file gets a minute, and no question (diff.renames=%s)',
+  async (renames) => {
+    const on = (path) => `on: {pull_request: {paths: [${path}]}}\n`;
+    const files = { 'old.txt': 'Moved\n', '.github/workflows/old.yml': on('old.txt') };
+    const { repo, hub } = await githubRepo({ files });
+    repo.git('config', 'diff.renames', renames);
+    const crew = await Crew.of(repo);
+    await crew.verified();
+    await crew.poll();
+    hub.say(1, 'comments', 'owner', { body: 'Move it' });
+    await crew.poll();
+    repo.at(repo.worktree('001-add-a-greeting')).git('mv', 'old.txt', 'new.txt');
+    await crew.fix();
+    await crew.poll();
+    hub.ci(1, 'lint', 'success');
+    await crew.send('human', 'merge-approved');
+    crew.ahead = crew.story().pull.tracking.since - Date.now();
+    await crew.poll();
+    expect(blocker(crew)).toBe('the check old.yml to start');
+    await pollAt(crew, 2);
+    expect(crew.story().stage).toBe('merged');
+  },
+);
+
 test('CI outside Actions that ran on the base is waited for, and can be sent to the developer', async () => {
   const { hub, crew } = await consented();
   hub.statuses.push({ commit: hub.tip('main'), id: 1, context: 'jenkins', state: 'success' });

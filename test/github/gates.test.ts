@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { answer, blocker, consented, pollAt, questions } from '../support/github/ci.ts';
 
+const asked = (crew) => crew.team.bus.state.questions[0];
 const CUT_SHORT = { workflow_id: 1, later: { gate: 'failure' } };
 
 test('a gate that fails only because a job was cancelled is put to the person with it, and costs no round', async () => {
@@ -129,15 +130,26 @@ test('a commit of the base that skips a job does not show it to be green', async
   expect(crew.story().stage).toBe('merged');
 });
 
-test('a job that was skipped behind a waived failure is put to the person', async () => {
+test.each([
+  ['as that ended', undefined],
+  ['a second before', '2020-01-01T10:00:59Z'],
+  ['at no time', null],
+])('a job that was skipped behind a waived failure is put to the person, if it began %s', async (_, laterAt) => {
   const { hub, crew } = await waived();
-  hub.ci(1, 'test', 'failure', '', { file: 'web.yml', later: { e2e: 'skipped' } });
+  hub.ci(1, 'test', 'failure', '', { file: 'web.yml', later: { e2e: 'skipped' }, laterAt });
   await pollAt(crew, 6);
   expect([crew.story().stage, questions(crew)]).toEqual([
     undefined,
     [expect.stringContaining('e2e was skipped after test failed')],
   ]);
   await answer(crew, 'skip');
+  await crew.poll();
+  expect(crew.story().stage).toBe('merged');
+});
+
+test('nobody is asked about a job that was skipped long before the waived one ended', async () => {
+  const { hub, crew } = await waived();
+  hub.ci(1, 'test', 'failure', '', { file: 'web.yml', later: { deploy: 'skipped' }, laterAt: '2020-01-01T10:00:00Z' });
   await crew.poll();
   expect(crew.story().stage).toBe('merged');
 });
@@ -159,8 +171,9 @@ test('the person is told that a waiver does not get past a required check, and c
   hub.protection = { checks: ['test'], approvals: 0, strict: false };
   hub.ci(1, 'test', 'failure', 'No route', { file: 'web.yml' });
   await crew.poll();
-  const told = [expect.stringMatching(/test failed, and GitHub requires it.*waiver/)];
+  const told = [expect.stringMatching(/^CI holds up the merge. The check test failed.*requires it.*waived/)];
   expect(questions(crew)).toEqual(told);
+  expect(asked(crew)).toMatchObject({ recommended: 'fix', options: ['rerun', 'wait', 'fix'] });
   hub.mayRerun = true;
   hub.afterRerun = () => 'failure';
   const { id } = hub.runs.at(-1);
@@ -171,4 +184,67 @@ test('the person is told that a waiver does not get past a required check, and c
   await answer(crew, 'fix');
   await crew.poll();
   expect((await crew.turn()).brief).toContain('No route');
+});
+
+test('no waiver is offered for a required check that is red on the base', async () => {
+  const { hub, crew } = await consented();
+  hub.mayRerun = false;
+  hub.protection = { checks: ['test'], approvals: 0, strict: false };
+  for (const on of ['main', 1]) hub.ci(on, 'test', 'failure', 'No route');
+  await crew.poll();
+  const { text, recommended, options } = asked(crew);
+  expect([text, options.includes('waive')]).toEqual([expect.stringContaining('It is required'), false]);
+  await answer(crew, recommended);
+  await crew.poll();
+  expect((await crew.turn()).brief).toContain('No route');
+});
+
+test.each([
+  ['hangs on', null],
+  ['times out', 'timed-out'],
+])('a required job that is skipped and %s is put to the person again, and can still be rerun', async (_, outcome) => {
+  const { hub, crew } = await consented();
+  hub.protection = { checks: ['e2e'], approvals: 0, strict: false };
+  hub.ci(1, 'e2e', null);
+  await pollAt(crew, 61);
+  await answer(crew, 'skip');
+  hub.runs[0].conclusion = outcome;
+  await crew.poll();
+  expect(asked(crew)).toMatchObject({
+    text: expect.stringContaining('requires it'),
+    options: ['rerun', 'wait', 'fix'],
+  });
+  hub.afterRerun = () => 'success';
+  await answer(crew, 'rerun');
+  for (const minutes of [62, 63, 64]) await pollAt(crew, minutes);
+  expect(crew.story().stage).toBe('merged');
+});
+
+test('a job that `fail-fast` cancelled beside a waived failure is not passed, and its cause is named', async () => {
+  const { hub, crew } = await waived();
+  hub.ci(1, 'test', 'failure', '', { file: 'web.yml', later: { 'test (22)': 'failed-fast' } });
+  await crew.poll();
+  expect(asked(crew)).toMatchObject({
+    text: expect.stringContaining('test (22) was cancelled because another job of its matrix failed'),
+    recommended: 'fix',
+  });
+});
+
+test('the person hears that a hung job takes those that need it along, and once skipped it holds back no failure', async () => {
+  const { hub, crew } = await consented();
+  hub.ci(1, 'preview', null, '', { later: { unit: 'failure' } });
+  await pollAt(crew, 61);
+  expect(questions(crew)).toEqual([expect.stringMatching(/preview has been running.*skip any job that needs it/)]);
+  await answer(crew, 'skip');
+  await crew.poll();
+  expect((await crew.turn()).brief).toContain('"unit" failed');
+});
+
+test('a hung job that was skipped holds back no question about one that never started', async () => {
+  const { hub, crew, commit } = await consented({ files: { '.github/workflows/test.yml': 'on: pull_request\n' } });
+  hub.statuses.push({ commit, id: 1, context: 'preview', state: 'pending' });
+  await pollAt(crew, 61);
+  await answer(crew, 'skip');
+  await pollAt(crew, 70);
+  expect(questions(crew)).toEqual([expect.stringContaining('test.yml has not started')]);
 });

@@ -8,7 +8,7 @@ import { describeJob } from '../job-output.ts';
 import { checkOf, fullName, isPending, isSkipped, type Job, nameOnBase, workflowRunOf } from '../jobs.ts';
 import { mayFollowStory } from '../triggers.ts';
 import type { GitHubPoll, PullContext } from './context.ts';
-import { isWaived } from './waivers.ts';
+import { isAwaited, isWaived } from './waivers.ts';
 
 /** How long a job that was asked to run again may go on showing its old failure. */
 const RERUN_GRACE_MS = 30_000;
@@ -38,7 +38,7 @@ async function isBeingRerun(
   const earlier = tracking.reruns.find((each) => each.job === job.name);
   const workflow = workflowRunOf(job);
   const isUnderWay =
-    workflow !== undefined && jobs.some((other) => isPending(other) && workflowRunOf(other) === workflow);
+    workflow !== undefined && jobs.some((other) => isAwaited(context, other) && workflowRunOf(other) === workflow);
   if (earlier) {
     // A one-off clerk waits for no timer. If the job passes after all, its failure is taken back.
     const isRecent = earlier.since >= (context.once ? context.since : github.now() - RERUN_GRACE_MS);
@@ -73,10 +73,10 @@ export async function reportFlaky({ tracking, story, commit, send }: PullContext
 export async function ciNews(
   context: PullContext,
   jobs: readonly Job[],
-): Promise<{ news: News[]; redOnBase: string[]; rerunning: Job[] }> {
+): Promise<{ news: News[]; redOnBase: Job[]; rerunning: Job[] }> {
   const { github, tracking, commit, story } = context;
   const { state } = context.team.bus;
-  const [news, redOnBase, asked]: [News[], string[], Set<string>] = [[], [], new Set()];
+  const [news, redOnBase, asked]: [News[], Job[], Set<string>] = [[], [], new Set()];
   const rerunning: Job[] = [];
   const { decided, skipped = [] } = tracking;
   for (const job of jobs) {
@@ -97,7 +97,7 @@ export async function ciNews(
     if (chosen === 'fix') await tell();
     else if (mayPass && (await isBeingRerun(context, job, jobs, asked))) rerunning.push(job);
     else if (isPersons || job.state !== 'failed') continue;
-    else if (!wasAnswered(state, onBase) && (await isRedOnBase(context, job))) redOnBase.push(onBase);
+    else if (!wasAnswered(state, onBase) && (await isRedOnBase(context, job))) redOnBase.push(job);
     else await tell();
   }
   return { news, redOnBase, rerunning };

@@ -3,16 +3,7 @@ import { sprintOf } from '../../../bus/protocol/sprint/sprint.ts';
 import { isAncestor } from '../../../workspace/git/git.ts';
 import { type Ci, ciOn, disabledWorkflows, jobsOn } from '../ci.ts';
 import { ifRejected } from '../failures.ts';
-import {
-  checkOf,
-  isPending,
-  type Job,
-  lastChangeOf,
-  mayBeActions,
-  timeOf,
-  workflowName,
-  worstByName,
-} from '../jobs.ts';
+import { checkOf, type Job, lastChangeOf, mayBeActions, timeOf, workflowName, worstByName } from '../jobs.ts';
 import { isAdminMerge } from '../merge.ts';
 import type { Rules } from '../rules.ts';
 import { PullEvent, trunkOf } from '../shapes.ts';
@@ -20,6 +11,7 @@ import { type DueRun, type Triggered, triggeredWorkflows } from '../triggers.ts'
 import type { PullContext } from './context.ts';
 import { expectedChecks, isOutside } from './outside-ci.ts';
 import { withUnrun } from './skipped.ts';
+import { isAwaited } from './waivers.ts';
 
 /** How long CI has to show up on a new commit before the person is asked. */
 export const START_WITHIN_MS = 5 * 60_000;
@@ -117,11 +109,16 @@ async function missingFromBase({ github, story, tracking }: PullContext, jobs: r
 }
 
 /** Stands for CI that is in no list that the token can read, where GitHub's own verdict does not rule that out. */
-function unseenCi({ pull, story }: PullContext, ci: Ci, known: readonly Job[]): Job[] {
-  const state = pull.mergeable_state;
+function unseenCi(context: PullContext, ci: Ci, known: readonly Job[]): Job[] {
+  const state = context.pull.mergeable_state;
   const job = { name: 'of another app', attempt: '', summary: '' };
   // `blocked` takes the place of `unstable`, and an administrator's merge goes past it.
-  if (state === 'blocked' && !ci.seesAll && isAdminMerge(story) && !known.some(isPending))
+  if (
+    state === 'blocked' &&
+    !ci.seesAll &&
+    isAdminMerge(context.story) &&
+    !known.some((each) => isAwaited(context, each))
+  )
     return [
       { ...job, state: 'held', cause: 'may have failed, and the token may not read it: look at the pull request' },
     ];
@@ -154,7 +151,7 @@ export async function dueCi(context: PullContext, rules: Rules): Promise<Job[]> 
   // A cancelled duplicate is harmless, unless GitHub holds it against a required check or it could hide an unseen one.
   const binds = (job: Job): boolean =>
     (state === 'blocked' && rules.checks.includes(checkOf(job))) || (state === 'unstable' && !ci.seesAll);
-  const duplicates = ci.jobs.some(isPending)
+  const duplicates = ci.jobs.some((job) => isAwaited(context, job))
     ? []
     : ci.replaced.filter((job) => job.state === 'cancelled' && binds(job));
   const jobs = worstByName([...ci.jobs, ...duplicates, ...(await jobsOnTestMerge(context, ci, rules))]);

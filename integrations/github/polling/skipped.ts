@@ -2,15 +2,21 @@
 
 import { oneLine } from '../../../bus/views/text.ts';
 import { jobsOn } from '../ci.ts';
-import { endedBefore, fullName, isSkipped, type Job } from '../jobs.ts';
+import { fullName, isPending, isSkipped, type Job, timeOf } from '../jobs.ts';
 import type { PullContext } from './context.ts';
 import { lastMerges } from './outside-ci.ts';
 import { isExcused } from './waivers.ts';
 
-/** The jobs of its run that had ended without passing by the time that this one was skipped. */
+/** GitHub's times for a job that never ran can be out of order by a moment, and it need not give any. */
+const TIMES_OFF_BY_MS = 5000;
+
+/** The jobs of its run that ended without passing, but for those that clearly ended after this one was skipped. */
 function skippedAfter(job: Job, jobs: readonly Job[]): Job[] {
   if (!isSkipped(job) || !job.workflow) return [];
-  return jobs.filter((each) => each.state !== 'passed' && each.workflow === job.workflow && endedBefore(each, job));
+  const skippedAt = (job.since ?? Number.POSITIVE_INFINITY) + TIMES_OFF_BY_MS;
+  return jobs
+    .filter((each) => each.workflow === job.workflow && each.state !== 'passed' && !isPending(each))
+    .filter(({ run }) => run && (timeOf(run.completed_at) ?? 0) <= skippedAt);
 }
 
 /** Whether the last merged pull requests skipped it with nothing in its way, as they do a job that deploys the base. */

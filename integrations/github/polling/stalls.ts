@@ -2,19 +2,21 @@
 
 import { stallQuestionOf } from '../../../bus/protocol/pulls/messages/stalls.ts';
 import { counted, oneLine } from '../../../bus/views/text.ts';
-import { checkOf, isPending, type Job, lastChangeOf, workflowRunOf } from '../jobs.ts';
+import { checkOf, FAILED_FAST, isPending, type Job, lastChangeOf, workflowRunOf } from '../jobs.ts';
 import type { Rules } from '../rules.ts';
 import type { PullContext } from './context.ts';
 import { START_WITHIN_MS } from './due-ci.ts';
-import { isWaived } from './waivers.ts';
+import { isAwaited, isExcused, isWaived } from './waivers.ts';
 
 /** Why the job is the person's to decide on by now. Undefined while it may yet go on. */
-function stallOf(context: PullContext, job: Job, jobs: readonly Job[], rules: Rules): string | undefined {
+function stallOf(context: PullContext, job: Job, jobs: readonly Job[]): string | undefined {
   const { github, tracking, pull, team } = context;
   const { decided } = tracking;
   const { ciTimeout } = github.project.config.github;
   const rerun = tracking.reruns.find((each) => each.job === job.name);
-  const waited = github.now() - Math.max(tracking.since, decided?.at ?? 0, rerun?.since ?? 0, job.since ?? 0);
+  const skipped = tracking.skipped?.includes(job.name);
+  const answered = skipped ? 0 : (decided?.at ?? 0);
+  const waited = github.now() - Math.max(tracking.since, answered, rerun?.since ?? 0, job.since ?? 0);
   if (decided?.choice === 'wait' && decided.jobs.includes(job.name) && waited < ciTimeout) return undefined;
   const long = `for ${counted(Math.round(waited / 60_000), 'minute')}`;
   switch (job.state) {
@@ -25,27 +27,39 @@ function stallOf(context: PullContext, job: Job, jobs: readonly Job[], rules: Ru
     case 'missing': {
       // Another job's end, or leaving draft, may be what starts it.
       const quiet = github.now() - lastChangeOf(jobs);
-      return Math.min(waited, quiet) < START_WITHIN_MS || pull.draft || jobs.some(isPending) ? undefined : job.cause;
+      const mayStart = pull.draft || jobs.some((other) => isAwaited(context, other));
+      return Math.min(waited, quiet) < START_WITHIN_MS || mayStart ? undefined : job.cause;
     }
     case 'cancelled':
       return `${job.cause ?? 'was cancelled'}, ${rerun ? 'also when it was run again' : 'and Quintet may not run it again'}`;
     case 'held':
       return job.cause;
     default:
-      return isWaived(team.bus.state, job) && rules.checks.includes(checkOf(job))
-        ? `${job.cause ?? 'failed'}, and GitHub requires it whatever your waiver says`
-        : undefined;
+      return job.state === 'failed' && (skipped || isWaived(team.bus.state, job)) ? (job.cause ?? 'failed') : undefined;
   }
+}
+
+/** What the person is told of a job that has stalled. One that they have excused stalls only if it is required. */
+function describeStall(context: PullContext, job: Job, jobs: readonly Job[], rules: Rules): string | undefined {
+  const [excused, required] = [isExcused(context, job), rules.checks.includes(checkOf(job))];
+  const why = (required || !excused) && stallOf(context, job, jobs);
+  if (!why) return undefined;
+  const link = job.url ? ` (${oneLine(job.url, 300)})` : '';
+  const stalled = `The check ${oneLine(job.name, 100)} ${why}${link}.`;
+  if (excused) return `${stalled} GitHub requires it, so it cannot be waived or skipped.`;
+  // GitHub lists no job before those that it needs have ended.
+  return isPending(job) && job.run && job.workflow
+    ? `${stalled} To skip it is to skip any job that needs it too.`
+    : stalled;
 }
 
 /** Asks about the jobs that have stalled, or takes the question back if none has. `jobs` leaves out those being rerun. */
 export async function reportStalls(context: PullContext, jobs: readonly Job[], rules: Rules): Promise<void> {
-  const { story, tracking, commit, team, send } = context;
+  const { story, commit, team, send } = context;
   const { state } = team.bus;
   const stalled = jobs.flatMap((job) => {
-    const why = !tracking.skipped?.includes(job.name) && stallOf(context, job, jobs, rules);
-    const link = job.url ? ` (${oneLine(job.url, 300)})` : '';
-    return why ? { job, text: `The check ${oneLine(job.name, 100)} ${why}${link}.` } : [];
+    const text = describeStall(context, job, jobs, rules);
+    return text ? { job, text } : [];
   });
   const line = { from: 'github', story: story.id } as const;
   if (stalled.length === 0 && stallQuestionOf(state, story)) await send({ ...line, type: 'ci-resumed', payload: {} });
@@ -58,6 +72,8 @@ export async function reportStalls(context: PullContext, jobs: readonly Job[], r
       .map(({ text }) => text)
       .join(' '),
     mayRerun: stalled.some(({ job }) => workflowRunOf(job) !== undefined),
+    maySkip: stalled.some(({ job }) => !isExcused(context, job)),
+    needsFix: stalled.every(({ job }) => job.state === 'failed' || job.cause === FAILED_FAST.cause),
   };
   await send({ ...line, type: 'ci-stalled', payload });
 }

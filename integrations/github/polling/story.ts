@@ -7,7 +7,7 @@ import { pushNews, report } from '../../../monitors/clerk/pull-news.ts';
 import { bringCommit } from '../../../team/machines/commits.ts';
 import { commitOf } from '../../../workspace/git/git.ts';
 import { ifRejected } from '../failures.ts';
-import { isPending, type Job } from '../jobs.ts';
+import { checkOf, isPending, type Job, nameOnBase } from '../jobs.ts';
 import { clearedAs, isAdminMerge } from '../merge.ts';
 import { hasDroppedOut } from '../queue.ts';
 import { NO_RULES, rulesOf } from '../rules.ts';
@@ -42,6 +42,12 @@ async function leaveQueue({ github, pull, story, commit, send }: PullContext): P
   await github.mutate('dequeuePullRequest', { id: pull.node_id }).catch(ifRejected);
   const payload = { commit, ...blockerFields(UNREPORTED), consented: false };
   await send({ from: 'github', type: 'pr-status', story: story.id, payload });
+}
+
+async function reportRedBase({ github, pull, story, commit, send }: PullContext, job: Job): Promise<void> {
+  const { checks } = await rulesOf(github, pull, story.duty.kind === 'merge');
+  const payload = { commit, check: nameOnBase(job), required: checks.includes(checkOf(job)) || undefined };
+  await send({ from: 'github', type: 'ci-red-on-base', story: story.id, payload });
 }
 
 async function reportStatus(
@@ -92,8 +98,7 @@ async function readOpenPull(
   // A push in the meantime makes all of this stale, and the next poll finds what still holds.
   if (story.pull?.tracking !== tracking) return undefined;
   if (news.length > 0 || (tracking.late.length > 0 && isAtPull(story))) await report(context, story, news);
-  for (const check of isAtPull(story) ? ci.redOnBase : [])
-    await send({ from: 'github', type: 'ci-red-on-base', story: story.id, payload: { commit, check } });
+  for (const job of isAtPull(story) ? ci.redOnBase : []) await reportRedBase(context, job);
   if (tracking.status?.queued && !story.consent) await leaveQueue(context);
   await postReplies(context, feeds);
   // A conflict keeps workflows from starting, and an update of the branch starts them all anew.

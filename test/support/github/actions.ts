@@ -2,7 +2,7 @@ import { type Answer, type Request, refused } from './server.ts';
 
 /**
  * A conclusion as GitHub gives it, or one of these. `null`: running, and hung if it is left so. `queued` and
- * `startup_failure`: a workflow run with no job. `timed-out`, `unacquired` and `unpaid`: told only by an annotation.
+ * `startup_failure`: a workflow run with no job. Those in `ANNOTATED` are told only by an annotation.
  */
 export type Outcome = 'success' | 'failure' | 'cancelled' | 'queued' | 'timed-out' | 'unpaid' | (string & {}) | null;
 
@@ -25,12 +25,15 @@ export type Run = {
   isEmpty?: boolean;
   /** The run's other jobs, which began when this one ended. */
   later?: Record<string, Outcome>;
+  /** When GitHub says that they began, if not just then. */
+  laterAt?: string | null;
 };
 
 export const ACTIONS_APP = 15368;
 const JOBLESS = ['queued', 'startup_failure', 'action_required'];
 const ANNOTATED = {
   'timed-out': ['cancelled', 'The job has exceeded the maximum execution time of 10m0s'],
+  'failed-fast': ['cancelled', 'The strategy configuration was canceled because "test._20" failed'],
   unacquired: ['failure', 'The job was not started because it repeatedly failed to be acquired (5 attempts).'],
   unpaid: ['failure', 'The job was not started because recent account payments have failed.'],
 };
@@ -48,11 +51,11 @@ function stepsOf(run: Run) {
 const LONG_AGO = ['2020-01-01T10:00:00Z', '2020-01-01T10:01:00Z', '2020-01-01T10:02:00Z'];
 
 /** Each job of a run, in the shape of one. */
-export function jobsOf({ later, ...run }: Run) {
+export function jobsOf({ later, laterAt = LONG_AGO[1], ...run }: Run) {
   const times = (at: number) => later && { started_at: LONG_AGO[at], completed_at: LONG_AGO[at + 1] };
   const others = Object.entries(later ?? {}).map(([name, conclusion], at) => ({
     ...{ ...run, name, conclusion },
-    ...{ job: run.id * 1000 + at, times: times(1) },
+    ...{ job: run.id * 1000 + at, times: { ...times(1), started_at: laterAt } },
   }));
   return run.isEmpty ? [] : [{ ...run, job: run.id, times: times(0) }, ...others];
 }
@@ -148,7 +151,7 @@ export class Actions {
       return { body: { workflow_runs } };
     }
     const [, id, action] = /\/(?:actions\/\w+|check-runs)\/(\d+)\/([\w-]+)$/.exec(call) ?? [];
-    const run = this.runs.find((each) => each.id === Number(id));
+    const run = [...this.runs, ...this.runs.flatMap(jobsOf)].find((each) => (each.job ?? each.id) === Number(id));
     return run && this.#onRun(run, action);
   }
 }

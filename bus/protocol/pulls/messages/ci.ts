@@ -58,9 +58,11 @@ export const ciMessages = {
     help: 'A CI job fails on the base branch too. The person is asked once, and no budget is spent.',
     from: ['github'],
     internal: true,
-    input: job,
+    input: () => job().extend({ required: z.boolean().optional() }),
     decide: (ask) => onPushedCommit(ask, 'human'),
-    evolve: onTracked((story, _, line, state) => askAboutRedBase(state, story, line.payload.check, line)),
+    evolve: onTracked((story, _, line, state) =>
+      askAboutRedBase(state, story, line.payload.check, line, line.payload.required),
+    ),
   }),
 
   'ci-green-on-base': message({

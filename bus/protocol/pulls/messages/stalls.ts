@@ -37,20 +37,31 @@ export const stallMessages = {
     help: 'CI has hung, never started, stays cancelled or needs a person. The person is asked, and no budget is spent.',
     from: ['github'],
     internal: true,
-    input: () => z.object({ commit: z.string(), jobs: z.array(z.string()), text: z.string(), mayRerun: z.boolean() }),
+    input: () =>
+      z.object({
+        commit: z.string(),
+        jobs: z.array(z.string()),
+        text: z.string(),
+        mayRerun: z.boolean(),
+        /** False if the person has excused all of them already, to no effect. */
+        maySkip: z.boolean().optional(),
+        /** Whether they come of a failure, which another run would only repeat. */
+        needsFix: z.boolean().optional(),
+      }),
     decide(ask) {
       if (stallQuestionOf(ask.state, trackedStory(ask)[0])) refuse('That is on the bus already.', 'Carry on.');
       return onPushedCommit(ask, 'human');
     },
     evolve: onTracked((_, tracking, line, state) => {
-      const { jobs, text, mayRerun } = line.payload;
-      const options = STALL_CHOICES.filter((choice) => mayRerun || choice !== 'rerun');
+      const { jobs, text, mayRerun, maySkip = true, needsFix } = line.payload;
+      const offered = { rerun: mayRerun, wait: true, skip: maySkip, fix: true };
+      const options = STALL_CHOICES.filter((choice) => offered[choice]);
       tracking.stalled = jobs;
       raise(state, line, {
         id: nextQuestionId(state),
         kind: 'stalled-ci',
-        text: `CI gives no verdict. ${text} ${options.map((choice) => MEANINGS[choice]).join('; ')}.`,
-        recommended: mayRerun ? 'rerun' : 'wait',
+        text: `CI holds up the merge. ${text} ${options.map((choice) => MEANINGS[choice]).join('; ')}.`,
+        recommended: needsFix ? 'fix' : mayRerun ? 'rerun' : 'wait',
         options,
         reversible: false,
         owedBy: 'human',
@@ -83,7 +94,8 @@ export const stallMessages = {
       const { choice } = line.payload;
       const jobs = tracking.stalled ?? [];
       tracking.decided = { choice, jobs, at: timeOf(line) };
-      if (choice === 'skip') tracking.skipped = [...(tracking.skipped ?? []), ...jobs];
+      const others = tracking.skipped?.filter((job) => !jobs.includes(job));
+      tracking.skipped = choice === 'skip' ? [...(others ?? []), ...jobs] : others;
       if (choice === 'rerun') tracking.reruns = tracking.reruns.filter(({ job }) => !jobs.includes(job));
       closeStall(state, line);
     }),

@@ -57,20 +57,30 @@ export function wasAnswered(state: State, command: string): boolean {
 }
 
 /** Has the story wait for the person's word on a check that is red on the base. They are asked once for all stories. */
-export function askAboutRedBase(state: State, story: Story, check: string, line: Line<unknown>): void {
+export function askAboutRedBase(
+  state: State,
+  story: Story,
+  check: string,
+  line: Line<unknown>,
+  required = false,
+): void {
   const asked = state.questions.find((question) => question.check === check);
   if (asked) {
     asked.stories = [...new Set([...asked.stories, story.id])];
     return;
   }
   state.redChecks.push({ command: check, waived: false });
+  const fix = 'fix it in this story';
+  const choice = required
+    ? 'It is required, so no waiver gets a merge past it. Have the developer fix it, or mend the base?'
+    : 'Waive it until the base is green, or have the developer fix it?';
   raise(state, line, {
     id: nextQuestionId(state),
     kind: 'red-base',
     check,
-    text: `The check \`${check}\` is already red on the base branch. Waive it until the base is green, or have the developer fix it?`,
-    recommended: 'waive',
-    options: ['waive', 'fix it in this story', 'merge the base, which I have mended'],
+    text: `The check \`${check}\` is already red on the base branch. ${choice}`,
+    recommended: required ? fix : 'waive',
+    options: [...(required ? [] : ['waive']), fix, 'merge the base, which I have mended'],
     reversible: false,
     owedBy: 'human',
   });
