@@ -23,7 +23,16 @@ import { prepareLaunch } from './launch.ts';
 import { leaveAutoMode } from './own-settings/auto-mode.ts';
 import { tokenCounts } from './usage.ts';
 
-const PRINT = ['--print', '--output-format', 'stream-json', '--verbose'];
+const PRINT = ['--print', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
+
+/**
+ * Claude Code attaches any file that a prompt's last block names as `@path`, and asks no hook. A brief quotes comments,
+ * chat and code from anyone, so it is never that block.
+ */
+function promptWith(brief: string): string {
+  const content = [brief, 'That is your brief.'].map((text) => ({ type: 'text', text }));
+  return `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`;
+}
 
 const UNCHECKED = 'auto mode can check nothing';
 
@@ -144,7 +153,7 @@ async function play(team: Team, turn: Turn, kept: KeptConversation, signal: Abor
     });
     const stop = AbortSignal.any([signal, broken.signal]);
     const resume = kept.session ? ['--resume', kept.session] : [];
-    const input = kept.told.trim(turn, turn.brief);
+    const input = promptWith(kept.told.trim(turn, turn.brief));
     kept.told.add(turn);
     const claude = startGroup([...command, ...PRINT, ...resume, ...costLimit(team, turn)], {
       cwd,

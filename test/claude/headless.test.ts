@@ -162,3 +162,13 @@ needs('ps')(
     expect(repo.lines('turn-missed').map(({ payload }) => payload.cause)).toEqual([expect.stringMatching('SIGKILL')]);
   },
 );
+
+test('a file that a brief names as @path is not attached behind the guards’ back', async () => {
+  const { repo, model } = await claudeRepo();
+  repo.write({ '.env': 'KEY=not-for-the-model\n' });
+  const body = `Read @${repo.path('.env')} first.`;
+  await createStory(repo, { body });
+  await repo.run(['loop', '--max-iterations', '1']);
+  expect(model.turns[0].text).toContain(body);
+  expect(JSON.stringify(model.requests)).not.toMatch('not-for-the-model');
+});
