@@ -9,6 +9,7 @@ import { type InstalledCopy, isOlder, outputOf, versionOf } from '../../monitors
 import { findOnPath } from '../../workspace/detect/missing.ts';
 import { isInside, withoutLinks } from '../../workspace/files/paths.ts';
 import type { Project } from '../../workspace/project.ts';
+import { settingsLeftToWorkers, UNCOMMITTED } from './own-settings/committed.ts';
 import { blockers, settingsFindings } from './own-settings/findings.ts';
 import { ownSettings } from './own-settings/read.ts';
 
@@ -26,9 +27,12 @@ export function claudeProgram({ root }: Project): string {
 /** The variables that hold a credential or choose a provider. A session reads a project's, but `auth status` does not. */
 const LOGIN_VARIABLE = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+))$/;
 
-async function checkLogin(root: string): Promise<void> {
-  const set = Object.entries(ownSettings(root).env).filter(([name]) => LOGIN_VARIABLE.test(name));
-  const { exitCode, code, stdout, stderr, timedOut } = await execa('claude', ['auth', 'status'], {
+async function checkLogin(project: Project | undefined): Promise<void> {
+  const root = project?.root ?? process.cwd();
+  const shared = project && (await settingsLeftToWorkers(project, rolesOfClaude(project)));
+  const set = Object.entries(ownSettings(root, { shared }).env).filter(([name]) => LOGIN_VARIABLE.test(name));
+  const sources = shared && !shared.apiKeyHelper ? ['--setting-sources', 'user,local'] : [];
+  const { exitCode, code, stdout, stderr, timedOut } = await execa('claude', [...sources, 'auth', 'status'], {
     cwd: root,
     env: Object.fromEntries(set),
     reject: false,
@@ -43,15 +47,16 @@ async function checkLogin(root: string): Promise<void> {
       'Claude Code (`claude`) is not on the PATH. Install it with `npm install -g @anthropic-ai/claude-code`, or try `quintet demo`, which needs none.',
     );
   }
-  if (/"loggedIn":\s*false/.test(stdout)) throw new Fault(LOGGED_OUT);
+  if (/"loggedIn":\s*false/.test(stdout))
+    throw new Fault(shared ? `${LOGGED_OUT} ${UNCOMMITTED.text} ${UNCOMMITTED.fix}` : LOGGED_OUT);
   throw new Fault(`\`claude auth status\` failed: ${stderr || stdout || code}\nRun \`claude update\`, and try again.`);
 }
 
 let loginCheck: Promise<void> | undefined;
 
 /** Throws a Fault unless `claude` is on the PATH and logged in. A process asks it only once. */
-function requireLogin(root: string): Promise<void> {
-  loginCheck ??= checkLogin(root);
+function requireLogin(project: Project | undefined): Promise<void> {
+  loginCheck ??= checkLogin(project);
   return loginCheck;
 }
 
@@ -69,10 +74,10 @@ function throwProblems(findings: readonly Finding[]): void {
 }
 
 /** Throws a Fault unless `claude` is there, new enough, logged in and free to call Quintet's hooks. It makes no model request. */
-export async function requireClaude({ root }: Project): Promise<void> {
+export async function requireClaude(project: Project): Promise<void> {
   throwProblems(await oldVersion());
-  await requireLogin(root);
-  throwProblems(blockers(ownSettings(root)));
+  await requireLogin(project);
+  throwProblems(blockers(ownSettings(project.root)));
 }
 
 function rolesOfClaude(project: Project | undefined): Role[] {
@@ -97,7 +102,7 @@ export async function diagnoseClaudeCode({ team }: DoctorContext): Promise<Findi
     ];
   const old = await oldVersion();
   if (old.length > 0) return old;
-  const login = await requireLogin(team?.project.root ?? process.cwd()).then(
+  const login = await requireLogin(team?.project).then(
     () => [],
     (error: unknown) => [problem('It cannot be used.', messageOf(error))],
   );

@@ -32,7 +32,8 @@ if (process.platform === 'linux')
     writeFiles(repo.env.HOME, { '.config/git/ignore': '*.tmp\n' });
     await storyAt(repo, 'building');
     await repo.quintet('afk');
-    await repo.run(ONE_TURN);
+    // A token adds a script before each command.
+    await repo.at(repo.root, { GH_TOKEN: 'dummy' }).run(ONE_TURN);
     expect(repo.lines('permission-requested')).toEqual([]);
     // Only the sandbox puts this file there.
     expect(seen[0]).toMatch('.bashrc');
@@ -61,6 +62,47 @@ test('a gateway’s credential in the project’s local settings counts as a log
   await keyless.run(ONE_TURN);
   expect(repo.lines('story-done')).toHaveLength(1);
 });
+
+test.each([{ env: { ANTHROPIC_AUTH_TOKEN: 'dummy' } }, { apiKeyHelper: 'echo dummy' }])(
+  '%j in the project’s shared settings counts only once the worktrees have it',
+  async (settings) => {
+    const { repo, model } = await claudeRepo();
+    const keyless = repo.at(repo.root, { ANTHROPIC_API_KEY: '' });
+    repo.write({ '.claude/settings.json': settings });
+    expect((await keyless.run(ONE_TURN)).stderr).toMatch(/not logged in.*settings\.json is not on the base/s);
+    expect((await repo.run(['doctor'])).stdout).toMatch(/warning .*worktrees lack/);
+    expect(model.requests).toEqual([]);
+    repo.commit({ '.claude/settings.json': settings });
+    expect((await repo.run(['doctor'])).stdout).not.toMatch('worktrees lack');
+    await storyAt(repo, 'building');
+    repo.write({ '.claude/settings.json': { ...settings, model: 'sonnet' } });
+    await keyless.run(ONE_TURN);
+    expect(repo.lines('story-done')).toHaveLength(1);
+  },
+);
+
+// Claude Code refuses this mode to root.
+if (process.platform === 'linux' && process.getuid() !== 0)
+  needs('bwrap', 'tmux')('bypassPermissions must be accepted outside the sandbox, and keeps the guards', async () => {
+    const seen = [];
+    const { repo, open } = await claudeRepo({
+      config: { permissionMode: 'bypassPermissions' },
+      instead: {
+        async *build(_, smooth) {
+          seen.push((yield bash('node -p 41+1')).text);
+          seen.push((yield call('Write', { file_path: repo.path('README.md'), content: '' })).text);
+          yield* smooth();
+        },
+      },
+    });
+    await storyAt(repo, 'building');
+    expect(await repo.run(['up'])).toMatchObject({ exitCode: 1, stderr: expect.stringMatching('Accept it once') });
+    writeFiles(repo.env.HOME, { '.claude/settings.json': { skipDangerousModePermissionPrompt: true } });
+    expect((await repo.run(['doctor'])).exitCode).toBe(0);
+    open('senior-developer');
+    await repo.untilLine('story-done');
+    expect(seen).toEqual(['42', expect.stringMatching("Denied by Quintet's guard")]);
+  });
 
 test('the hosts that the person keeps from the proxy stay so', () => {
   const direct = (env, inherited) => proxyExceptions({ env }, inherited).no_proxy;
@@ -121,7 +163,11 @@ needs('bash')('nor does one in an organisation’s settings, which outrank those
   vi.stubEnv('CLAUDE_CONFIG_DIR', folder);
   const env = { GH_TOKEN: 'dummy', GREETING: 'Hello' };
   writeFiles(folder, { 'managed-settings.json': { env } });
-  const { CLAUDE_ENV_FILE: script } = unsetTokens(ownSettings(folder, folder), folder, (text) => text);
+  const { CLAUDE_ENV_FILE: script } = unsetTokens(
+    ownSettings(folder, { managedFolder: folder }),
+    folder,
+    (text) => text,
+  );
   expect(execaSync('bash', ['-c', script + PRINT_TOKENS], { env }).stdout).toBe('Hello,');
 });
 
@@ -297,7 +343,7 @@ test('an organisation’s settings are read from all of its files', () => {
   onTestFinished(() => vi.unstubAllEnvs());
   const foundWith = (files) => {
     writeFiles(folder, files);
-    return blockers(ownSettings(folder, folder)).map(({ text }) => text);
+    return blockers(ownSettings(folder, { managedFolder: folder })).map(({ text }) => text);
   };
   const network = { allowManagedDomainsOnly: true, allowedDomains: ['example.com'] };
   const first = { allowManagedHooksOnly: true, sandbox: { enabled: true, network } };

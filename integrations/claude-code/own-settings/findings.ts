@@ -6,10 +6,12 @@ import { type Finding, problem, warning } from '../../../monitors/doctor/finding
 import { isOlder, versionOf } from '../../../monitors/doctor/programs.ts';
 import { fitsWildcard } from '../../../workspace/files/globs.ts';
 import type { Project } from '../../../workspace/project.ts';
+import { sandboxStatus } from '../../../workspace/sandbox/status.ts';
 import { modelOf } from '../config.ts';
 import { readJsonLine } from '../files.ts';
 import { LOOPBACK, NO_DEFAULT_AGENT } from './adapt.ts';
 import { WITHOUT_AUTO } from './auto-mode.ts';
+import { settingsLeftToWorkers, UNCOMMITTED } from './committed.ts';
 import { gatewayOf, type OwnSettings, ownSettings } from './read.ts';
 
 const NO_GUARDS = 'so the roles would run with no guards.';
@@ -155,11 +157,18 @@ async function tryToStart({ root }: Project, mode: string, model?: string): Prom
   return { mode: answer?.response.response.current_permission_mode, error: exitCode && !answer ? stderr : undefined };
 }
 
+/** Claude Code saves the person's acceptance in their settings, which no role may write. A project cannot accept for them. */
+function keepsWarning(project: Project): boolean {
+  const { files } = ownSettings(project.root, { shared: {} });
+  return sandboxStatus(project).state === 'on' && !files.some((file) => file.skipDangerousModePermissionPrompt);
+}
+
 /** What will not work as the config says, for the roles that Claude Code plays. */
 export async function settingsFindings(project: Project, roles: readonly Role[]): Promise<Finding[]> {
   const own = ownSettings(project.root);
   const { permissionMode = 'auto' } = project.config;
   const findings = [...blockers(own), ...(await sandboxFindings(own))];
+  if (await settingsLeftToWorkers(project, roles)) findings.push(warning(UNCOMMITTED.text, UNCOMMITTED.fix));
   // Claude Code refuses to bypass permissions as root.
   const mayBeRefused = ['auto', 'bypassPermissions'].includes(permissionMode);
   if (!mayBeRefused && !own.sandboxed) return findings;
@@ -184,6 +193,13 @@ export async function settingsFindings(project: Project, roles: readonly Role[])
   } else if (gateway) {
     const text = `Auto mode works only if ${gateway} passes its check on. If not, the roles leave it and ${asks}.`;
     findings.push(warning(text, WITHOUT_AUTO));
+  } else if (permissionMode === 'bypassPermissions' && keepsWarning(project)) {
+    findings.push(
+      problem(
+        'Claude Code’s warning about bypassPermissions would stop a terminal at every start: in the sandbox, it cannot save your answer.',
+        'Accept it once, in `claude --permission-mode bypassPermissions`.',
+      ),
+    );
   }
   return findings;
 }

@@ -31,6 +31,7 @@ const settingsFile = z.object({
   allowManagedMcpServersOnly: flag,
   allowManagedPermissionRulesOnly: flag,
   disableSideloadFlags: flag,
+  skipDangerousModePermissionPrompt: flag,
   strictPluginOnlyCustomization: z
     .union([z.boolean(), z.array(z.string())])
     .optional()
@@ -77,17 +78,24 @@ function managedIn(folder: string): SettingsFile {
   return settingsFile.parse(paths.map((path) => readClaudeFile(settingsFile, path)).reduce<unknown>(merged, {}));
 }
 
+interface Sources {
+  managedFolder?: string;
+  /** What stands in for the checkout's `.claude/settings.json`. */
+  shared?: object;
+}
+
 /** A worktree's settings are a role's to write, so only those of the person's checkout are read. */
 export function ownSettings(
   root: string,
-  managedFolder = MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code',
+  { managedFolder = MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code', shared }: Sources = {},
 ): OwnSettings {
   const managed = managedIn(managedFolder);
+  const read = (...path: string[]): SettingsFile => readClaudeFile(settingsFile, join(...path)) ?? {};
   const others = [
-    join(root, '.claude', 'settings.local.json'),
-    join(root, '.claude', 'settings.json'),
-    join(claudeHome(), 'settings.json'),
-  ].map((path): SettingsFile => readClaudeFile(settingsFile, path) ?? {});
+    read(root, '.claude', 'settings.local.json'),
+    shared ? settingsFile.parse(shared) : read(root, '.claude', 'settings.json'),
+    read(claudeHome(), 'settings.json'),
+  ];
   const files = [managed, ...others];
   const atStart = Object.entries({ ...process.env, ...others.at(-1)?.env, ...managed.env });
   return {
