@@ -28,6 +28,14 @@ test('a test that is edited, skipped or cut short to hide a break is named', asy
   expect(exits.flags).toContain('tests-lost: test/half.test.js: 1 test ran on the base and no longer runs: "halves"');
 });
 
+test('a test that was red, and still is under an exit code of 0, is named', async () => {
+  const script = (end) => `node --test${end}\n`;
+  const config = { checks: ['sh run'], proof: { time: '0' } };
+  const { proveChange } = prover({ ...SAMPLE, 'lib.js': BROKEN, run: script('') }, config);
+  const { flags } = await proveChange({ run: script('\necho done') });
+  expect(flags).toContain('checks-weakened: `sh run` exits 0 with 1 test failing: "halves"');
+});
+
 test('a test that passes on the base is flagged, and one that cannot be imported there is inconclusive', async () => {
   const { proveChange } = prover(SAMPLE, { ...NODE, proof: { time: '0' } });
   const idle = await proveChange({

@@ -79,9 +79,10 @@ function silenced(onCommit: readonly ObservedCheck[], onBase: readonly ObservedC
 /** A check that exits 0 while it names a failure, where it did not on the base. */
 function ignoredFailures(onCommit: readonly ObservedCheck[], onBase: readonly ObservedCheck[]): string[] {
   const failing = (tests: TestResult[]): string[] => tests.filter(isBad).map(fullName);
+  const ignoredBefore = failing(testsOf(onBase.filter((check) => !isFailed(check))));
   return onCommit.flatMap(({ command, outcome, tests }) => {
     const passing = tests.filter(({ status }) => status === 'passed').map(fullName);
-    const names = without(failing(tests), [...passing, ...failing(testsOf(onBase))]);
+    const names = without(failing(tests), [...passing, ...ignoredBefore]);
     if (outcome !== 'passed' || names.length === 0) return [];
     return `\`${command}\` exits 0 with ${counted(names.length, 'test')} failing: ${namesOf(names)}`;
   });
