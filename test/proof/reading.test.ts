@@ -562,6 +562,40 @@ test('to delete the second copy of an assertion or a test loses nothing', () => 
   expect(lostAfter('inconclusive', ['a.test.js', copied, JS])).toBe('');
 });
 
+test('an assertion that a test with the same set-up makes is not lost', () => {
+  const other = (setUp) => `def test_size(box):\n${setUp}    assert box.size == 4\n\n`;
+  const lost = (setUp) => {
+    const now = `${other(setUp)}def test_lid(box):\n    assert box.lid == 2\n`;
+    return lostAfter('passed', ['test_a.py', `${now}    assert box.size == 4\n`, now]);
+  };
+  expect(lost('')).toBe('');
+  expect(lost('    box.fill()\n')).toMatch(/loses or rewrites 1 assertion/);
+});
+
+test('a tolerance may become a constant, but not a wider one', () => {
+  const named = (size) => ['test_a.py', `import a\n${PY}`, `import a\nTOL = ${size}\n${PY.replace('0.001', 'TOL')}`];
+  expect(lostAfter('passed', named('0.001'))).toBe('');
+  expect(lostAfter('passed', named('0.5'))).toMatch(/gains a tolerance of 0.5/);
+});
+
+test('a test that is renamed as it gains parameters still runs', () => {
+  const was = 'def test_one():\n    assert f("a") == 7\n';
+  const now = '@parametrize("text", ["a", "b"])\ndef test_all(text):\n    assert f(text) == 7\n';
+  const files = [{ path: 'test_a.py', was, now }];
+  const ran = (...names) => names.map((name) => ({ file: 'test_a.py', path: [name], status: 'passed' }));
+  const commit = ran('test_all[a]', 'test_all[b]');
+  expect(lostTests(files, readTestEdits(files), { base: ran('test_one'), commit }, 'not-run')).toEqual([]);
+});
+
+test("code that holds a test's number in another base is pointed out", () => {
+  const code = [
+    'a.py',
+    'def f(x):\n    return x\n',
+    'def f(x):\n    if len(x) > 4:\n        return 51440\n    return x\n',
+  ];
+  expect(read(code, py(/$/, '\ndef test_sum():\n    assert f("abcde") == 0xC8F0\n'))).toMatch(/a.py:3 .*51440/);
+});
+
 test('an example may rename a variable, but not change its result', () => {
   const example = edit('a.py', 'def f(x):\n    """\n    >>> f(self)\n    4\n    """\n    return 4\n');
   expect(read(example('self', 'items'))).toBe('');

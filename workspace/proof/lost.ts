@@ -83,7 +83,8 @@ function stoppedRunning({ base, commit }: Ran, edits: TestEdits, explained: read
     gone = without(wanted, came, keyOf).flatMap((test) => originals.get(test) ?? []);
     came = without(came, wanted, keyOf);
   }
-  const hasRowsNow = (test: TestResult): boolean => came.some((row) => placed(row).startsWith(`${placed(test)}[`));
+  const hasRowsNow = (test: TestResult): boolean =>
+    came.some((row) => placed(row).startsWith(`${placed(renamed(test))}[`));
   gone = gone.filter((test) => !hasRowsNow(test) && !explained.some((declared) => isResultOf(declared, test)));
   // A name that is made at run time may change with its values, so only the number of such tests can be compared.
   const isFixed = (test: TestResult): boolean =>

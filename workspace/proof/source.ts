@@ -114,7 +114,7 @@ export function literalsIn(code: string): string[] {
 /** The strings, patterns and numbers in a piece of code, each in one spelling. A failure's message is none. */
 export function valuesIn({ code, bare }: Code): string[] {
   const found = bare.matchAll(
-    /(\b[tb]\.(?:Error|Fatal|Log|Run)\w*\(\s*)?"_*"|(?<![\w.$])\d[\d_]*(?:\.\d+)?(?:e-?\d+)?\b/g,
+    /(\b[tb]\.(?:Error|Fatal|Log|Run)\w*\(\s*)?"_*"|(?<![\w.$])(?:0[xob][\da-fA-F_]+|\d[\d_]*(?:\.\d+)?(?:e-?\d+)?)\b/g,
   );
   return [...found].flatMap(({ 0: token, 1: isMessage, index }) => {
     if (isMessage) return [];

@@ -62,10 +62,10 @@ export function livesOn(code: string, addedCode: string): boolean {
 export const bodyOf = ({ name, code }: Declared): string =>
   code.replace(name, '').replace(/\.(plan|assertions)\(\d+\)/, '');
 
-/** Whether each line of a test is in another. */
-export function repeats(test: Declared, other: Declared): boolean {
-  const [lines = [], there = []] = [test, other].map((each) => linesOf(bodyOf(each)).map(unformatted));
-  return overlap(lines, there) === 1;
+/** Whether each line of a test is in one of the others. */
+export function repeats(test: Declared, ...others: Declared[]): boolean {
+  const lines = (each: Declared): string[] => linesOf(bodyOf(each)).map(unformatted);
+  return overlap(lines(test), others.flatMap(lines)) === 1;
 }
 
 export function readTestEdits(edits: readonly Edit[]): TestEdits {

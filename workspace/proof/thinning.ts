@@ -100,8 +100,12 @@ function lostRows(old: Declared, now: Declared, { addedCode }: TestEdits): strin
   return row && isShorter && (LOOP.test(now.bare) || !now.name) ? `loses ${quote(row)} from its data` : undefined;
 }
 
-function widened(old: Declared, now: Declared): string | undefined {
+function widened(old: Declared, now: Declared, { kept }: TestEdits): string | undefined {
   const [tight, loose] = [tolerancesIn(old.bare), tolerancesIn(now.bare)];
+  // A test's tolerance may have become a constant of its file.
+  const wasInTest = (size: number): boolean =>
+    kept.some(([from, to]) => without(tolerancesIn(from.bare), tolerancesIn(to.bare)).includes(size));
+  if (!now.name && tight.length === 0 && loose.every(wasInTest)) return undefined;
   if (tight.length === 0 && loose.length > 0 && now.assertions.length <= old.assertions.length)
     return `gains a tolerance of ${loose[0]}`;
   const at = tight.findIndex((size, index) => tight.length === loose.length && (loose[index] ?? 0) > size);
@@ -187,18 +191,25 @@ function lostValue(old: Declared, now: Declared, edits: TestEdits, stillHolds: b
 const isWithin = (part: Declared, whole: Declared): boolean =>
   without(bodyOf(part).match(/\w+/g) ?? [], bodyOf(whole).match(/\w+/g) ?? []).length === 0;
 
+/** Whether each line that a test loses is still in it, or in a test that is set up as it was. */
+function onlyLosesCopies(old: Declared, now: Declared, { kept }: TestEdits): boolean {
+  if (!isWithin(now, old)) return false;
+  const neighbours = kept.map(([, each]) => each).filter(({ name, skip, file }) => name && !skip && file === now.file);
+  return repeats(old, now, ...neighbours.filter((each) => repeats(each, old)));
+}
+
 /**
  * How a test came to check less than it did, if it may. Reading cannot tell a rewrite from a loss, but a run of the
  * base's tests shows whether a rewrite hides a failure. So after such a run, only what is plainly cut or added counts.
  */
 export function thinningOf(old: Declared, now: Declared, edits: TestEdits, oldTests: Verdict): string | undefined {
-  if (unformatted(old.code) === unformatted(now.code) || (isWithin(now, old) && repeats(old, now))) return undefined;
+  if (unformatted(old.code) === unformatted(now.code) || onlyLosesCopies(old, now, edits)) return undefined;
   const isInDoubt = oldTests === 'inconclusive';
   const mayLose = isInDoubt || isWithin(now, old) || repeats(now, old);
   const isOwnWork = !delegates(old, now, edits);
   return (
     (isOwnWork && (lostAssertions(old, now, edits, mayLose) || (mayLose && lostRows(old, now, edits)))) ||
-    widened(old, now) ||
+    widened(old, now, edits) ||
     ((isInDoubt || isWithin(old, now)) && escaped(old, now)) ||
     // Once an old test is known to fail, it is no news that a test's values changed.
     (mayLose && oldTests !== 'failed' ? lostValue(old, now, edits, !isInDoubt) : undefined)
