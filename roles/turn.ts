@@ -34,6 +34,12 @@ function isBlocked(state: State, duty: Duty): boolean {
   return story !== undefined && storyHold(state, story) !== undefined;
 }
 
+/** Whether an agent holds a duty that it could still answer. */
+export function owesAnswer(state: State, agent: string): boolean {
+  const held = claimOf(state, agent);
+  return held !== undefined && !isBlocked(state, held);
+}
+
 /**
  * Claims what is due to an agent, prepares its worktree and writes the brief. Null when nothing is due.
  * An agent that holds a duty gets that one again. Throws a Fault, with the claim still held, if preparing fails.

@@ -20,8 +20,9 @@ import { HOOKS_BLOCKED } from './hooks/settings.ts';
 import { ANSWERED, ToolCalls } from './hooks/tool-calls.ts';
 import { KeptConversation, type Reply } from './kept-conversation.ts';
 import { prepareLaunch } from './launch.ts';
+import { Lingering } from './lingering.ts';
 import { leaveAutoMode } from './own-settings/auto-mode.ts';
-import { tokenCounts } from './usage.ts';
+import { sumOf, tokenCounts } from './usage.ts';
 
 const PRINT = ['--print', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
 
@@ -89,20 +90,24 @@ function replyIn({ session_id: session, message }: z.output<typeof replyLine>): 
 
 interface Listeners {
   onReply(reply: Reply): void;
+  onResult(failed: boolean): void;
   onUses(uses: WindowUse[]): void;
   /** Auto mode has denied an action only because it can check none. */
   onUnchecked(): void;
 }
 
-async function outcomeOf(claude: Group, { onReply, onUses, onUnchecked }: Listeners): Promise<Outcome> {
+async function outcomeOf(claude: Group, { onReply, onResult, onUses, onUnchecked }: Listeners): Promise<Outcome> {
   let result: z.output<typeof resultLine> | undefined;
   let error: string | undefined;
   let resetsAt: number | undefined;
   let complaint = '';
   createInterface({ input: claude.all }).on('line', (text) => {
     const line = readJsonLine(streamLine, text);
-    if (line?.type === 'result') result = line;
-    else if (line?.type === 'assistant') {
+    if (line?.type === 'result') {
+      // The end of a background command begins a further turn, whose result counts only its own tokens.
+      result = { ...line, usage: sumOf([result?.usage ?? [], line.usage ?? []].flat()) };
+      onResult(line.is_error);
+    } else if (line?.type === 'assistant') {
       error = line.error;
       onReply(replyIn(line));
     } else if (line?.type === 'system') {
@@ -162,8 +167,11 @@ async function play(team: Team, turn: Turn, kept: KeptConversation, signal: Abor
       signal: stop,
     });
     const pausing: Promise<void>[] = [];
+    const lingering = new Lingering(team, turn.agent, () => broken.abort());
     const outcome = await outcomeOf(claude, {
+      onResult: (failed) => lingering.begin(failed),
       onReply(reply) {
+        lingering.cancel();
         kept.replied(reply, team.now());
         // The prompt's own hook comes before any reply.
         if (!hooked) broken.abort(HOOKS_BLOCKED);
@@ -171,7 +179,10 @@ async function play(team: Team, turn: Turn, kept: KeptConversation, signal: Abor
       // A bus that cannot be written stops the monitor, which says why.
       onUses: (uses) => pausing.push(pauseNearLimit(team, turn.agent, uses).catch(() => {})),
       onUnchecked: () => broken.abort(UNCHECKED),
-    }).finally(cleanUp);
+    }).finally(() => {
+      lingering.cancel();
+      return cleanUp();
+    });
     await Promise.all(pausing);
     if (broken.signal.reason === HOOKS_BLOCKED) throw new Fault(HOOKS_BLOCKED);
     await team.bus.sync();

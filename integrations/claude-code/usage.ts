@@ -17,3 +17,15 @@ export const tokenCounts = z
       cacheWrite: usage.cache_creation_input_tokens ?? 0,
     }),
   );
+
+type Tokens = z.output<typeof tokenCounts>;
+
+export function sumOf(counts: readonly Tokens[]): Tokens {
+  const total = (key: keyof Tokens): number => counts.reduce((sum, each) => sum + each[key], 0);
+  return {
+    input: total('input'),
+    output: total('output'),
+    cacheRead: total('cacheRead'),
+    cacheWrite: total('cacheWrite'),
+  };
+}

@@ -172,3 +172,46 @@ test('a file that a brief names as @path is not attached behind the guards’ ba
   expect(model.turns[0].text).toContain(body);
   expect(JSON.stringify(model.requests)).not.toMatch('not-for-the-model');
 });
+
+const inBackground = (command) => call('Bash', { command, run_in_background: true });
+
+test('a server that a role leaves running does not hold it, and its conversation goes on', async () => {
+  const { repo, model } = await claudeRepo({
+    config: { roles: { 'senior-developer': { allow: ['Bash'] } } },
+    instead: {
+      async *plan(_, smooth) {
+        yield inBackground('sleep 1000');
+        yield* smooth();
+      },
+    },
+  });
+  await createStory(repo);
+  repo.start(['loop']);
+  await repo.untilLine('story-done');
+  await untilNoProcess(repo, ({ command }) => command === 'sleep 1000');
+  const build = model.turns.find((turn) => dutyOf(turn) === 'build');
+  expect(build.body.messages.map(({ role }) => role)).toContain('assistant');
+  expect(repo.lines('turn-missed')).toEqual([]);
+});
+
+test('a role that has not answered may wait for its command, but only as long as for a check', SLOW, async () => {
+  const commands = ['sleep 1000', 'sleep 7'];
+  const { repo, model } = await claudeRepo({
+    config: { checkTimeout: '8s', roles: { 'senior-developer': { allow: ['Bash'] } } },
+    instead: {
+      async *plan() {
+        yield inBackground(commands.shift());
+      },
+      // The news that the command has ended.
+      async *typed() {
+        yield call('plan-ready-for-review', { plan: 'Add one file.' });
+      },
+    },
+  });
+  await createStory(repo);
+  await repo.run(['loop', '--max-iterations', '2']);
+  expect([repo.lines('turn-missed').length, repo.lines('plan-ready-for-review').length]).toEqual([1, 1]);
+  // The scripted model counts 20 tokens for each reply.
+  const output = repo.lines('usage-recorded').reduce((sum, { payload }) => sum + payload.output, 0);
+  expect(output).toBe(20 * model.requests.length);
+});

@@ -3,7 +3,7 @@ import { LONGEST_TIMER_MS } from '../../../bus/protocol/core/duration.ts';
 import { claimOf } from '../../../bus/protocol/core/duties.ts';
 import { paragraphs } from '../../../bus/views/text.ts';
 import { Told } from '../../../roles/runners/told.ts';
-import type { Outcome, Turn } from '../../../roles/turn.ts';
+import { type Outcome, owesAnswer, type Turn } from '../../../roles/turn.ts';
 import type { Team } from '../../../team/team.ts';
 import { activityOf } from '../files.ts';
 import type { Waker } from './waker.ts';
@@ -140,7 +140,7 @@ export class Conversation {
    */
   stopping(outcome: Outcome, inBackground: boolean): boolean {
     const { turn } = this;
-    const wouldMiss = outcome.ending === 'done' && turn?.worktree && claimOf(this.#team.bus.state, turn.agent);
+    const wouldMiss = outcome.ending === 'done' && turn?.worktree && owesAnswer(this.#team.bus.state, turn.agent);
     const isWatched = this.#busy && this.#pid && activityOf(this.#pid) === 'busy';
     if (!wouldMiss || inBackground || !isWatched) return this.stopped(outcome, inBackground);
     this.#stopping = outcome;

@@ -9,7 +9,7 @@ import type { Team } from '../../../team/team.ts';
 import { readJsonLine } from '../files.ts';
 import type { HookEvent } from '../hooks/events.ts';
 import type { Report } from '../terminal/mod.ts';
-import { tokenCounts } from '../usage.ts';
+import { sumOf, tokenCounts } from '../usage.ts';
 
 /** The status line runs 300 ms after the last change, so an earlier report may not include the last request. */
 const SETTLE_MS = 250;
@@ -147,10 +147,6 @@ export class Meter {
     this.#offsets.set(name, start + Buffer.byteLength(whole));
     // Each block of a reply is a line of its own, and repeats the reply's usage.
     const replies = whole.split('\n').flatMap((line) => readJsonLine(reply, line)?.message ?? []);
-    const total = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-    for (const usage of new Map(replies.map(({ id, usage }) => [id, usage])).values()) {
-      for (const key of ['input', 'output', 'cacheRead', 'cacheWrite'] as const) total[key] += usage[key];
-    }
-    return total;
+    return sumOf([...new Map(replies.map(({ id, usage }) => [id, usage])).values()]);
   }
 }
