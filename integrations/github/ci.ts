@@ -85,16 +85,18 @@ async function runnerNotes(github: GitHub, run: CheckRun): Promise<string> {
   return notes.flatMap(({ path, message }) => (!path || path === '.github' ? message : [])).join('\n');
 }
 
-export async function ciOn(github: GitHub, commit: string): Promise<Ci> {
+/** Leaves out the workflow runs that do not count, with their jobs. */
+export async function ciOn(github: GitHub, commit: string, counts = (_: WorkflowRun): boolean => true): Promise<Ci> {
   // Workflows are read first, so that one which reads as completed has all of its jobs in the next reply.
-  const workflows = await workflowRunsOn(github, commit);
+  const listed = await workflowRunsOn(github, commit);
+  const workflows = listed?.filter(counts);
   const checkRuns = await checkRunsOn(github, commit);
   const statuses = await listOf(github, `/commits/${commit}/status`, Statuses, (page) => page.statuses);
   const runs = (checkRuns ?? (await jobsOfWorkflows(github, workflows ?? []))).toSorted((a, b) => a.id - b.id);
   const latest: Job[] = [];
   for (const run of runs) {
-    const job = jobOfRun(run, workflows ?? [], await runnerNotes(github, run));
-    if (!isEarlierAttempt(job, runs)) latest.push(job);
+    const job = jobOfRun(run, listed ?? [], await runnerNotes(github, run));
+    if ((!job.workflow || counts(job.workflow)) && !isEarlierAttempt(job, runs)) latest.push(job);
   }
   const all = latest.map((job) => asGate(job, latest));
   all.push(...(workflows ?? []).flatMap((workflow) => jobOfWorkflow(workflow, all)));

@@ -116,6 +116,14 @@ export function jobOfRun(run: CheckRun, workflows: readonly WorkflowRun[], annot
   };
 }
 
+/**
+ * Whether GitHub holds a run against a pull request. It lists others for the same commit, such as a deployment that
+ * someone started by hand. `dynamic` is the event of its own workflows, such as CodeQL's.
+ */
+export function isOfPull({ event }: WorkflowRun): boolean {
+  return !event || /^(push|pull_request\w*|deployment\w*|dynamic)$/.test(event);
+}
+
 /** A workflow goes by its file's name, which it has even when that file cannot be read. */
 export function workflowName(path: string): string {
   return posix.basename(path.replace(/@.*/, ''));
@@ -198,14 +206,17 @@ export function isReplaced(job: Job, jobs: readonly Job[]): boolean {
   return others.some(({ workflow: other, name, run }) => {
     if (!other || other.conclusion === 'skipped') return false;
     const isLater = other.id > workflow.id;
-    const counts = wasCancelled
-      ? isLater || other.conclusion !== 'cancelled'
-      : isLater && other.event === workflow.event;
+    const isUnderWay = isPending(verdictOf(other));
+    // A time-out makes its run conclude `cancelled` too. It is a failure, and only waits for the other run to end.
+    const counts =
+      wasCancelled && (isUnderWay || job.cause !== TIMED_OUT.cause)
+        ? isLater || other.conclusion !== 'cancelled'
+        : isLater && other.event === workflow.event;
     if (!counts) return false;
     if (run && name === job.name) return run.conclusion !== 'skipped';
     if (others.some((each) => each.run && each.name === job.name)) return false;
     // The other run may not have come to this job yet, and a rerun of this one could cancel it.
-    if (isPending(verdictOf(other))) return wasCancelled || name === job.name;
+    if (isUnderWay) return wasCancelled || name === job.name;
     // A matrix that never started has a name of its own.
     return state === 'cancelled' ? !mayBeSkippedIn(other, job, jobs) : name === job.name;
   });

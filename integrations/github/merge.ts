@@ -15,7 +15,7 @@ import { ifRejected, NoAnswer, Rejection, workflowHint } from './failures.ts';
 import { closing, harmless, withoutSkipping } from './prose.ts';
 import { titleOf } from './publish.ts';
 import { methodsFor, type Rules, rulesOf } from './rules.ts';
-import { isMerged, Pull } from './shapes.ts';
+import { isMerged, Pull, PullEvent } from './shapes.ts';
 import { hasPullsBelow, mergeInStack } from './stacks.ts';
 
 const QUEUED: Landing = { outcome: 'waiting', blocker: blockedBy('its turn in the merge queue'), queued: true };
@@ -132,6 +132,18 @@ async function askToMerge(github: GitHub, change: Change, pull: Pull, rules: Rul
   };
 }
 
+/** Quintet never turns a pull request back into a draft. Whoever does so means that it must not merge. */
+async function leaveDraft(github: GitHub, { number, node_id }: Pull): Promise<Landing> {
+  const events = await github.list(`/issues/${number}/events`, PullEvent).catch(ifRejected);
+  if (events?.some(({ event }) => event === 'convert_to_draft')) {
+    const reason = 'Someone has turned it back into a draft. Mark it ready for review on GitHub, then merge again.';
+    return { outcome: 'refused', reason };
+  }
+  await github.mutate('markPullRequestReadyForReview', { pullRequestId: node_id }).catch(ifRejected);
+  // Leaving draft can start checks and ask for reviews, so it must be polled again.
+  return waiting((await github.get(`/pulls/${number}`, Pull)).draft ? DRAFT : UNREPORTED);
+}
+
 /** Takes the next step towards a merge that the person has approved, once a poll has found nothing in its way. */
 export async function merge(github: GitHub, change: Change): Promise<Landing> {
   const { project } = github;
@@ -147,11 +159,7 @@ export async function merge(github: GitHub, change: Change): Promise<Landing> {
     };
   }
   if (hasPullsBelow(pull)) return waiting(UNREPORTED);
-  if (pull.draft) {
-    await github.mutate('markPullRequestReadyForReview', { pullRequestId: pull.node_id }).catch(ifRejected);
-    // Leaving draft can start checks and ask for reviews, so it must be polled again.
-    return waiting((await github.get(`/pulls/${pull.number}`, Pull)).draft ? DRAFT : UNREPORTED);
-  }
+  if (pull.draft) return leaveDraft(github, pull);
   const rules = await rulesOf(github, pull, true);
   for (;;) {
     const onto = await fetchBranch(project, into);

@@ -248,3 +248,59 @@ test('a hung job that was skipped holds back no question about one that never st
   await pollAt(crew, 70);
   expect(questions(crew)).toEqual([expect.stringContaining('test.yml has not started')]);
 });
+
+test.each([[[]], [['unit']]])(
+  'a time-out is no cancelled duplicate, though the run for the push passed (required: %j)',
+  async (checks) => {
+    const { repo, hub, crew } = await consented();
+    hub.protection = { checks, approvals: 0, strict: false, hidden: true };
+    hub.afterRerun = () => 'timed-out';
+    hub.ci(1, 'unit', 'success', '', { workflow_id: 1, event: 'push' });
+    hub.ci(1, 'unit', 'timed-out', '', { workflow_id: 1 });
+    await crew.poll();
+    await crew.poll();
+    expect([crew.story().step, repo.lines('ci-rerun').length]).toEqual(['build', 1]);
+    expect((await crew.turn()).brief).toContain('"unit" timed out');
+  },
+);
+
+test.each(['cancelled', 'failure'])(
+  'a run that someone started by hand on the branch is not its CI, and is not run again (%s)',
+  async (outcome) => {
+    const { repo, hub, crew } = await consented();
+    hub.ci(1, 'unit', 'success');
+    hub.ci(1, 'deploy', outcome, '', { event: 'workflow_dispatch', file: 'deploy.yml' });
+    await crew.poll();
+    expect([crew.story().stage, repo.lines('ci-rerun')]).toEqual(['merged', []]);
+  },
+);
+
+test('a run that someone started by hand stands for no required check, while CodeQL’s own run counts', async () => {
+  const { hub, crew } = await consented();
+  hub.protection = { checks: ['unit'], approvals: 0, strict: false };
+  hub.ci(1, 'unit', 'success', '', { event: 'workflow_dispatch' });
+  hub.ci(1, 'Analyze', null, '', { event: 'dynamic', file: 'codeql' });
+  await crew.poll();
+  expect(blocker(crew)).toBe('the check Analyze to finish, and for the required check unit to start');
+});
+
+test.each(['before', 'after'])(
+  'the developer hears that a failure was the base’s, which broke %s the story left it and is mended',
+  async (when) => {
+    const { hub, crew, push } = await consented();
+    hub.afterRerun = () => 'failure';
+    if (when === 'after') push('main', { 'broken.txt': 'Broken\n' });
+    for (const on of ['main', 1]) hub.ci(on, 'e2e', 'failure');
+    await crew.poll();
+    await crew.poll();
+    expect(asked(crew).check).toBe('e2e (ci.yml)');
+    const mend = push('main', { 'mend.txt': 'Mended\n' });
+    for (const name of ['e2e', 'unit']) hub.ci('main', name, 'success');
+    hub.mayRerun = false;
+    hub.ci(1, 'unit', 'failure');
+    await crew.poll();
+    const [e2e, unit] = crew.story().pull.tracking.asked.map(({ text }) => text);
+    expect(e2e).toMatch(new RegExp(`"e2e" failed[^]*on main too.*Merge ${mend.slice(0, 12)}`));
+    expect(unit).toMatch(/^The CI job "unit" failed.*\)\.$/);
+  },
+);

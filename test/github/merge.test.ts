@@ -287,3 +287,21 @@ test('a workflow that follows another is held against a merge only if it follows
   }
   expect(repo.lines('base-checked')).toMatchObject([{ payload: { text: expect.stringContaining('"ship" failed') } }]);
 });
+
+test('a pull request that someone has turned back into a draft stays one, and its consent lapses', async () => {
+  const { hub, crew } = await openPull();
+  hub.ci(1, 'unit', null);
+  await crew.send('human', 'merge-approved');
+  await crew.poll();
+  hub.pull().fields.draft = true;
+  hub.pull().events.push({ event: 'convert_to_draft' });
+  hub.ci(1, 'unit', 'success');
+  await crew.poll();
+  await crew.poll();
+  expect([hub.pull().fields.draft, merges(hub), crew.story().step]).toEqual([true, [], 'consent']);
+  expect(crew.story().pull.refusal.reason).toMatch(/draft/);
+  hub.pull().fields.draft = false;
+  await crew.send('human', 'merge-approved');
+  await crew.poll();
+  expect(crew.story().stage).toBe('merged');
+});

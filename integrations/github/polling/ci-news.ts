@@ -3,9 +3,19 @@ import { ciKey, type News } from '../../../bus/protocol/pulls/tracking.ts';
 import { wasAnswered } from '../../../bus/protocol/story/messages/build.ts';
 import { clip, paragraphs } from '../../../bus/views/text.ts';
 import { baseBranch } from '../../../workspace/git/base.ts';
+import { git, isAncestor } from '../../../workspace/git/git.ts';
 import { jobsOn, rerun } from '../ci.ts';
 import { describeJob } from '../job-output.ts';
-import { checkOf, fullName, isPending, isSkipped, type Job, nameOnBase, workflowRunOf } from '../jobs.ts';
+import {
+  checkOf,
+  fullName,
+  isPending,
+  isSkipped,
+  type Job,
+  type JobState,
+  nameOnBase,
+  workflowRunOf,
+} from '../jobs.ts';
 import { mayFollowStory } from '../triggers.ts';
 import type { GitHubPoll, PullContext } from './context.ts';
 import { isAwaited, isWaived } from './waivers.ts';
@@ -13,18 +23,41 @@ import { isAwaited, isWaived } from './waivers.ts';
 /** How long a job that was asked to run again may go on showing its old failure. */
 const RERUN_GRACE_MS = 30_000;
 
+const BASE_COMMITS_READ = 10;
+
 /** A commit of the base may skip a job, for the files that it changes or for a failure before it. */
 async function jobsRunOn(github: GitHubPoll['github'], commit: string): Promise<Job[]> {
   return (await jobsOn(github, commit)).filter((job) => !isSkipped(job));
 }
 
+async function stateOn(github: GitHubPoll['github'], commit: string, job: Job): Promise<JobState | undefined> {
+  return (await jobsRunOn(github, commit)).find((each) => fullName(each) === fullName(job))?.state;
+}
+
 /** The base's newest finished run of the job decides: on its tip, or else where the story left it. */
 async function isRedOnBase({ github, pull, story, tipOf }: PullContext, job: Job): Promise<boolean> {
   for (const commit of new Set([await tipOf(pull.base.ref), story.submitted?.fork])) {
-    const state = commit && (await jobsRunOn(github, commit)).find((each) => fullName(each) === fullName(job))?.state;
+    const state = commit && (await stateOn(github, commit, job));
     if (state === 'failed' || state === 'passed') return state === 'failed';
   }
   return false;
+}
+
+/** GitHub reruns a job on the merge that it first ran on, so a mend of the base reaches it only with a new commit. */
+async function mendOnBase({ github, pull, story, commit, tipOf }: PullContext, job: Job): Promise<string | undefined> {
+  const [{ root }, { ref }] = [github.project, pull.base];
+  const tip = await tipOf(ref);
+  if (!tip || (await isAncestor(root, tip, commit)) || (await stateOn(github, tip, job)) !== 'passed') return undefined;
+  const since = await git(root, 'rev-list', '--first-parent', `--max-count=${BASE_COMMITS_READ}`, tip, `^${commit}`);
+  for (const earlier of [story.submitted?.fork, ...since.split('\n')])
+    if (earlier && (await stateOn(github, earlier, job)) === 'failed')
+      return `It failed on ${ref} too, and passes there now. Merge ${short(tip)} (origin/${ref}) into your branch before you look for a fault of your own.`;
+  return undefined;
+}
+
+async function describeFailure(context: PullContext, job: Job): Promise<string> {
+  const output = await describeJob(context.github, job, `commit ${short(context.commit)}`);
+  return paragraphs(output, job.state === 'failed' && (await mendOnBase(context, job)));
 }
 
 /** Gives a failed or cancelled job its one second run. True while its outcome is not yet final. */
@@ -74,7 +107,7 @@ export async function ciNews(
   context: PullContext,
   jobs: readonly Job[],
 ): Promise<{ news: News[]; redOnBase: Job[]; rerunning: Job[] }> {
-  const { github, tracking, commit, story } = context;
+  const { tracking, commit, story } = context;
   const { state } = context.team.bus;
   const [news, redOnBase, asked]: [News[], Job[], Set<string>] = [[], [], new Set()];
   const rerunning: Job[] = [];
@@ -90,7 +123,7 @@ export async function ciNews(
     const tell = async (): Promise<unknown> =>
       tracking.seen.includes(key) ||
       news.some((each) => each.key === key) ||
-      news.push({ key, kind: 'ci', job: name, text: await describeJob(github, job, `commit ${short(commit)}`) });
+      news.push({ key, kind: 'ci', job: name, text: await describeFailure(context, job) });
     const isKnownRed = state.redChecks.some(({ command }) => command === onBase);
     const isPersons = job.state === 'held' || isWaived(state, job);
     const mayPass = isPersons ? chosen === 'rerun' : job.state === 'failed' ? !isKnownRed : job.state === 'cancelled';

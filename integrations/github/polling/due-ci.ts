@@ -3,7 +3,7 @@ import { sprintOf } from '../../../bus/protocol/sprint/sprint.ts';
 import { isAncestor } from '../../../workspace/git/git.ts';
 import { type Ci, ciOn, disabledWorkflows, jobsOn } from '../ci.ts';
 import { ifRejected } from '../failures.ts';
-import { checkOf, type Job, lastChangeOf, mayBeActions, timeOf, workflowName, worstByName } from '../jobs.ts';
+import { checkOf, isOfPull, type Job, lastChangeOf, mayBeActions, timeOf, workflowName, worstByName } from '../jobs.ts';
 import { isAdminMerge } from '../merge.ts';
 import type { Rules } from '../rules.ts';
 import { PullEvent, trunkOf } from '../shapes.ts';
@@ -146,7 +146,7 @@ function awaitedFromApps({ sources }: Rules, jobs: readonly Job[]): string[] {
 
 /** The CI of the pull request's commit, along with what is due and has not shown up. */
 export async function dueCi(context: PullContext, rules: Rules): Promise<Job[]> {
-  const ci = await ciOn(context.github, context.commit);
+  const ci = await ciOn(context.github, context.commit, isOfPull);
   const state = context.pull.mergeable_state;
   // A cancelled duplicate is harmless, unless GitHub holds it against a required check or it could hide an unseen one.
   const binds = (job: Job): boolean =>

@@ -79,9 +79,14 @@ export class Actions {
     return ++this.#ids;
   }
 
+  /** The jobs that GitHub holds against a pull request at this commit. The API lists the others too. */
+  evaluated(commit: string) {
+    return this.runs.flatMap(jobsOf).filter((run) => run.commit === commit && run.event !== 'workflow_dispatch');
+  }
+
   /** Whether GitHub calls the commit `unstable`, which it does for a replaced run too. */
   isUnstable(commit: string): boolean {
-    const runs = this.runs.flatMap(jobsOf).filter((run) => run.commit === commit && !JOBLESS.includes(run.conclusion));
+    const runs = this.evaluated(commit).filter((run) => !JOBLESS.includes(run.conclusion));
     return (
       runs.some(({ conclusion }) => !['success', 'skipped', 'neutral'].includes(conclusion)) ||
       this.statuses.some((each) => each.commit === commit && each.state !== 'success')

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Actions, jobsOf, type Outcome, type Run } from './actions.ts';
+import { Actions, type Outcome, type Run } from './actions.ts';
 import { runGraphql } from './graphql.ts';
 import { type Answer, type Request, refused, Server } from './server.ts';
 
@@ -123,7 +123,7 @@ export class Hub extends Actions {
     const [base, head] = [this.tip(pull.base), this.tip(pull.head)];
     const { checks = [], approvals = 0, strict = false } = this.protection ?? {};
     const passed = (name: string) =>
-      this.runs.flatMap(jobsOf).findLast((run) => run.commit === head && run.name === name)?.conclusion === 'success' ||
+      this.evaluated(head).findLast((run) => run.name === name)?.conclusion === 'success' ||
       this.statuses.findLast(({ commit, context }) => commit === `merge${pull.number}` && context === name)?.state ===
         'success';
     if (this.#ask('merge-tree', '--write-tree', base, head) === undefined) return 'dirty';
