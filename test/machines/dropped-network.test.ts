@@ -2,17 +2,26 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { unprepared } from '../../monitors/misses.ts';
 import { tryGit } from '../../workspace/git/git.ts';
 import { clonesOf, natsServer, withNats } from '../support/nats.ts';
 import { needs } from '../support/needs.ts';
 import { gitRepo, teamRepo } from '../support/repo.ts';
+import { scratchDir } from '../support/scratch.ts';
 import { storyAt } from '../support/story.ts';
 
 const hangUp = (socket) => socket.end();
 const reset = (socket) => socket.resetAndDestroy();
 const answer = (status) => (socket) => socket.end(`HTTP/1.1 ${status} No\r\ncontent-length: 0\r\n\r\n`);
+const silence = () => {};
+/** Names what it can do, and then limits the rate of the request that follows. */
+const limitsLater = (socket) => {
+  const body = '000eversion 2\n000cls-refs\n000afetch\n0000';
+  const headers = `content-type: application/x-git-upload-pack-advertisement\r\ncontent-length: ${body.length}`;
+  socket.once('data', () => answer(429)(socket)).write(`HTTP/1.1 200 OK\r\n${headers}\r\n\r\n${body}`);
+};
 
 /** The address of a server that does this with each request. */
 async function serverThat(react) {
@@ -23,10 +32,10 @@ async function serverThat(react) {
 }
 
 /** How a turn ends whose fetch met such a server. */
-async function endingAt(scheme, react, { asProxy = false, timeout = 30_000 } = {}) {
+async function endingAt(scheme, react, { asProxy = false, timeout = 30_000, ssh = '' } = {}) {
   const host = await serverThat(react);
   vi.stubEnv('no_proxy', asProxy ? 'other.invalid' : '*');
-  vi.stubEnv('GIT_SSH_COMMAND', 'ssh -F none');
+  vi.stubEnv('GIT_SSH_COMMAND', `ssh -F none ${ssh}`);
   const args = ['-c', `http.proxy=${asProxy ? host : ''}`, 'fetch', `${scheme}://${host}/repo.git`];
   return unprepared((await tryGit(gitRepo().root, args, { timeout })).problem).ending;
 }
@@ -34,9 +43,10 @@ async function endingAt(scheme, react, { asProxy = false, timeout = 30_000 } = {
 test.each([
   ['hangs up', 'outage', 'https', hangUp],
   ['resets the connection', 'outage', 'http', reset],
-  ['says nothing', 'outage', 'http', () => {}, { timeout: 500 }],
+  ['says nothing', 'outage', 'http', silence, { timeout: 500 }],
   ['is down behind its gateway', 'outage', 'http', answer(503)],
   ['is down behind a proxy', 'outage', 'https', answer(502), { asProxy: true }],
+  ['limits its rate midway', 'outage', 'http', limitsLater],
   ['forbids it', 'failed', 'http', answer(403)],
 ])('a fetch from a server that %s ends a turn as %s', async (_, ending, scheme, react, options) => {
   expect(await endingAt(scheme, react, options)).toBe(ending);
@@ -44,6 +54,40 @@ test.each([
 
 needs('ssh')('a fetch whose ssh is cut off is an outage', async () => {
   expect([await endingAt('ssh', hangUp), await endingAt('ssh', reset)]).toEqual(['outage', 'outage']);
+});
+
+needs('ssh')('a fetch whose ssh gives up on a silent server is an outage', async () => {
+  const greets = (socket) => socket.write('SSH-2.0-loopback\r\n');
+  expect([
+    await endingAt('ssh', silence, { ssh: '-o ConnectTimeout=1' }),
+    await endingAt('ssh', greets, { ssh: '-o ServerAliveInterval=1 -o ServerAliveCountMax=1' }),
+  ]).toEqual(['outage', 'outage']);
+});
+
+test('an outage is one whatever language the person’s git speaks', async () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('LC_ALL', 'C.UTF-8');
+  vi.stubEnv('LANGUAGE', 'de');
+  expect(await endingAt('http', answer(503))).toBe('outage');
+});
+
+test.each([
+  ['says nothing', 'outage', silence],
+  ['limits its rate', 'outage', answer(429)],
+  ['breaks down', 'outage', answer(500)],
+  ['lacks the package', 'failed', answer(404)],
+])('an install from a registry that %s ends a turn as %s', async (_, ending, react) => {
+  const cwd = scratchDir();
+  const flags = [
+    '--fetch-retries=0',
+    '--fetch-timeout=2000',
+    '--no-audit',
+    '--no-update-notifier',
+    '--noproxy=127.0.0.1',
+  ];
+  const places = [`--registry=http://${await serverThat(react)}`, `--prefix=${cwd}`, `--cache=${cwd}/cache`];
+  const { stderr } = await execa('npm', ['install', 'greeting', ...flags, ...places], { cwd, reject: false });
+  expect(unprepared(stderr).ending).toBe(ending);
 });
 
 withNats('an approved merge outlasts a dropped network, but not a refusal by origin', async () => {

@@ -64,6 +64,8 @@ function environment(signsIn: boolean): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isKept(name))),
     ...(!signsIn && { QUINTET_AGENT: process.env.QUINTET_AGENT ?? 'clerk' }),
+    // Only git's words tell an outage from a refusal, and it would translate them.
+    ...(signsIn && { LANGUAGE: 'en' }),
     GIT_TERMINAL_PROMPT: '0',
     GIT_OPTIONAL_LOCKS: '0',
   };
