@@ -65,6 +65,8 @@ export async function connectTo(
       name: 'quintet',
       timeout: CONNECT_MS,
       maxReconnectAttempts: -1,
+      // The client would give up after two refusals, which a server also gives while its auth service is down.
+      ignoreAuthErrorAbort: true,
       reconnectTimeWait: 250,
       pingInterval: 2000,
       maxPingOut: 3,

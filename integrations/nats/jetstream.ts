@@ -9,7 +9,7 @@ import {
   type StreamInfo,
 } from '@nats-io/jetstream';
 import { type KV, Kvm } from '@nats-io/kv';
-import { type NatsConnection, nanos, PermissionViolationError } from '@nats-io/transport-node';
+import { AuthorizationError, type NatsConnection, nanos, PermissionViolationError } from '@nats-io/transport-node';
 import { Fault, messageOf } from '../../bus/protocol/core/errors.ts';
 import { connectTo } from './connect.ts';
 import type { Extent, Link, Row } from './link.ts';
@@ -62,7 +62,8 @@ export class JetStreamLink implements Link {
   readonly #stream: string;
   readonly #subject: string;
   #bucket?: KV;
-  #connected = true;
+  /** Why there is no connection, while there is none. */
+  #lost?: string;
   /** A lone server may name a cluster, as a leaf node does. It shows that it is alone by refusing replicas. */
   #isAlone = false;
   /** A server with no JetStream may lead to one that has it, as a leaf node does. Then its loss is an outage. */
@@ -91,8 +92,11 @@ export class JetStreamLink implements Link {
   }
 
   async #trackConnection(): Promise<void> {
-    for await (const { type } of this.connection.status()) {
-      if (type === 'disconnect' || type === 'reconnect') this.#connected = type === 'reconnect';
+    for await (const status of this.connection.status()) {
+      if (status.type === 'reconnect') this.#lost = undefined;
+      if (status.type === 'disconnect') this.#lost ??= 'the connection is lost';
+      if (status.type === 'error' && status.error instanceof AuthorizationError)
+        this.#lost = `${status.error.message}. If your credentials have changed, start again`;
     }
   }
 
@@ -111,7 +115,7 @@ export class JetStreamLink implements Link {
       const cause = await this.connection.closed();
       throw fault(`is closed${cause ? `: ${cause.message}. Check your credentials, and start again` : ''}.`);
     }
-    if (!this.#connected) throw new Error('the connection is lost');
+    if (this.#lost) throw new Error(this.#lost);
     try {
       const result = await call();
       this.#hasAnswered = true;

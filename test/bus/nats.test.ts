@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { jetstreamManager } from '@nats-io/jetstream';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { JetStreamLink } from '../../integrations/nats/jetstream.ts';
 import { RetryPolicy } from '../../integrations/nats/retry-policy.ts';
-import { freePort } from '../../scripts/support/nats.ts';
+import { freePort, NatsServer } from '../../scripts/support/nats.ts';
 import { cableTo } from '../support/cluster.ts';
 import { logStream, note, rows, texts } from '../support/logs.ts';
 import { natsServer, withNats } from '../support/nats.ts';
-import { until } from '../support/repo.ts';
+import { scratchDir, until } from '../support/repo.ts';
 
 withNats('a line whose acknowledgement is lost is stored once', async () => {
   const log = await logStream(rows(1));
@@ -101,6 +101,29 @@ withNats('a server with no JetStream is named at once, but a leaf node whose hub
   const retries = new RetryPolicy(link.place, () => {});
   const [written] = await Promise.all([retries.with(() => link.write('{}', 1)), hub.start()]);
   expect(written).toBe(true);
+});
+
+withNats('a server that refuses the login for a while, as when its auth service restarts, is waited for', async () => {
+  const [folder, port] = [scratchDir(), await freePort()];
+  const taking = (token) => {
+    const server = new NatsServer(folder, port, `authorization { token: ${token} }`);
+    onTestFinished(() => server.kill());
+    return server.start();
+  };
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv('QUINTET_NATS_TOKEN', 'ours');
+  const first = await taking('ours');
+  const link = await linkTo(first);
+  await link.write('{}', 0);
+  await first.kill();
+
+  const refusing = await taking('other');
+  await until(() => link.connection.isClosed() || refusing.output.split('authentication error').length > 3);
+  await expect(link.extent()).rejects.toThrow(/Authorization Violation.*credentials/);
+  await expect(linkTo(refusing)).rejects.toThrow('Set NATS_CREDS');
+  await refusing.kill();
+  await taking('ours');
+  expect(await new RetryPolicy(link.place, () => {}).with(() => link.write('{}', 1))).toBe(true);
 });
 
 withNats(
