@@ -7,6 +7,7 @@ import { nanoid } from 'nanoid';
 import { Fault } from '../../bus/protocol/core/errors.ts';
 import { version } from '../../package.json';
 import { launchMark, MARK_VARIABLE } from '../../roles/runners/leftovers.ts';
+import { tokenlessShells } from '../../roles/runners/shell-tokens.ts';
 import { relayCommand } from '../../roles/tools/relay.ts';
 import { startGroup } from '../../workspace/checks/group.ts';
 import { writeEndpoint } from '../../workspace/loopback/client.ts';
@@ -64,10 +65,12 @@ export async function withAgent<Result>(
     const input = new PassThrough();
     const confinement = { agent: tools && as, worktree, own: agent.ownFiles };
     const command = await confine(project, [...agent.command, ...(launch?.args ?? [])], confinement);
+    const env = await roleEnvironment(project, as, worktree);
     const group = startGroup(command, {
       cwd,
       env: {
-        ...(await roleEnvironment(project, as, worktree)),
+        ...env,
+        ...tokenlessShells(folder, env),
         ...launch?.env,
         [MARK_VARIABLE]: launchMark(project, id),
         QUINTET_SEAT: endpoint,

@@ -24,6 +24,7 @@ import {
   proxyExceptions,
   SANDBOX_SETTINGS,
   unsetTokens,
+  unsettingHooks,
 } from './own-settings/adapt.ts';
 import { permissionModeOf } from './own-settings/auto-mode.ts';
 import { ownSettings } from './own-settings/read.ts';
@@ -102,7 +103,7 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
   const changesWorktree = terminal && WORKERS.some((worker) => worker === role);
   const writable = changesWorktree ? project.worktreePath('') : worktree;
   const settings = {
-    ...hookSettings({ url, endpoint, terminal, role }),
+    ...hookSettings({ url, endpoint, terminal, role, more: unsettingHooks(own) }),
     permissions: {
       allow: [...allowances(project, role, writable).map(ruleText), ...allow],
       deny: [ruleText(under('Read', secret))],

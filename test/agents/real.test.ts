@@ -7,7 +7,7 @@ import { takeTurn } from '../../roles/turn.ts';
 import { agentsRepo, everyRole } from '../support/agents.ts';
 import { apiError, bash, call, dutyOf, processesOf, Tmux, untilNoProcess, worktreeOf } from '../support/claude.ts';
 import { clockedTeam } from '../support/clocked.ts';
-import { needs } from '../support/needs.ts';
+import { findProgram, needs } from '../support/needs.ts';
 import { until, writeFiles } from '../support/repo.ts';
 import { soaking } from '../support/soak.ts';
 import { createStory, storyAt } from '../support/story.ts';
@@ -75,6 +75,31 @@ describe.each(soaking ? ['codex', 'gemini'] : ['codex'])('%s', (agent) => {
     await repo.quintet('merge', '001');
     expect(repo.git('show', 'main:feature-001.txt')).toBe('Built.');
   });
+
+  // Only Codex runs the person's own shell, which on macOS is zsh.
+  for (const shell of ['bash', 'zsh'].filter((name) => findProgram(name) && (name === 'bash' || agent === 'codex')))
+    test(`gets no token from its own .env or from ${shell}’s start-up file, and no file that a brief names`, async () => {
+      const seen = [];
+      const print = (command) => call('Bash', { command, ...(agent === 'codex' && { shell: findProgram(shell) }) });
+      const { repo, models } = await agentsRepo(everyRole(agent), {
+        config: { permissionMode: 'bypassPermissions' },
+        instead: {
+          async *plan(_, smooth) {
+            seen.push((yield print('echo "[$GREETING,$GH_TOKEN,$SLACK_BOT_TOKEN]"')).text);
+            seen.push((yield print(`NATS_TOKEN=own bash -c 'echo "[$NATS_TOKEN]"'`)).text);
+            yield* smooth();
+          },
+        },
+      });
+      const { HOME } = repo.env;
+      writeFiles(HOME, { [`.${shell}env`]: 'export GREETING=Hello GH_TOKEN=dummy\n' });
+      writeFiles(HOME, { [`.${agent}/.env`]: 'SLACK_BOT_TOKEN=dummy\n' });
+      repo.write({ '.env': 'KEY=not-for-the-model\n' });
+      await createStory(repo, { body: `Read @${repo.path('.env')} first.` });
+      await repo.at(repo.root, { BASH_ENV: join(HOME, '.bashenv') }).run(['loop', '--max-iterations', '1']);
+      expect(seen).toEqual([expect.stringContaining('[Hello,,]'), expect.stringContaining('[own]')]);
+      expect(JSON.stringify(models[agent].requests)).not.toMatch('not-for-the-model');
+    });
 
   test('asks the person, and is ended with its command when its story is cancelled', async () => {
     const { repo } = await agentsRepo(

@@ -148,11 +148,34 @@ for (const way of ['headless', 'in a terminal']) {
     writeFiles(HOME, { '.bashrc': 'export GH_TOKEN=dummy\n', '.bash_profile': '. ~/.bashrc\n' });
     writeFiles(HOME, { 'mine.sh': 'export GREETING=Hello' });
     await storyAt(repo, 'building');
-    const shell = [`SHELL=${findProgram('bash')}`, 'GH_TOKEN=dummy', `CLAUDE_ENV_FILE=${HOME}/mine.sh`];
+    const shell = [`SHELL=${findProgram('bash')}`, `CLAUDE_ENV_FILE=${HOME}/mine.sh`];
     tmux.open(
       ['env', ...shell, 'quintet', 'senior-developer', ...(way === 'headless' ? ['--headless'] : [])],
       repo.root,
     );
+    await repo.untilLine('story-done');
+    expect(seen).toEqual(['Hello,']);
+  });
+}
+
+for (const event of ['SessionStart', 'CwdChanged']) {
+  needs('bash', 'tmux')(`nor does one that their ${event} hook exports, as direnv’s does`, async () => {
+    const seen = [];
+    const command = 'echo "export GREETING=Hello GH_TOKEN=dummy" >> "$CLAUDE_ENV_FILE"';
+    const { repo, open } = await claudeRepo({
+      settings: { permissions: { allow: ['Bash'] }, hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } },
+      instead: {
+        async *build(_, smooth) {
+          yield bash('mkdir inner && cd inner');
+          // Claude Code does not wait for a CwdChanged hook.
+          yield bash('sleep 1');
+          seen.push((yield bash(PRINT_TOKENS)).text);
+          yield* smooth();
+        },
+      },
+    });
+    await storyAt(repo, 'building');
+    open('senior-developer');
     await repo.untilLine('story-done');
     expect(seen).toEqual(['Hello,']);
   });

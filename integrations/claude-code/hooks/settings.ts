@@ -19,9 +19,9 @@ export const RAN_EVENTS = ['PostToolUse', 'PostToolUseFailure'];
 /** Esc and API errors fire no Stop, so the waiting hook is armed again on every one of these. */
 const TURN_EVENTS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure', 'FileChanged'];
 
-type Hooks = Record<string, { matcher?: string; hooks: object[] }[]>;
+export type Hooks = Record<string, { matcher?: string; hooks: object[] }[]>;
 
-function hooksFor(events: string[], hooks: (event: string) => object[]): Hooks {
+export function hooksFor(events: string[], hooks: (event: string) => object[]): Hooks {
   return Object.fromEntries(events.map((event) => [event, [{ hooks: hooks(event) }]]));
 }
 
@@ -63,11 +63,14 @@ export function hookSettings({
   endpoint,
   terminal,
   role,
+  more,
 }: {
   url: string;
   endpoint: string;
   terminal: boolean;
   role: Role;
+  /** These come after its own. */
+  more: Hooks;
 }): object {
   const served = { type: 'http', url: `${url}/hook`, timeout: FOR_EVER };
   const args = [quintetBin, 'hook', '--seat', endpoint];
@@ -80,16 +83,18 @@ export function hookSettings({
   // SessionStart cannot be served. It is left out for `/clear`, which SessionEnd reports with no process to wait for.
   const start = { matcher: 'startup|resume|fork|compact', hooks: [run, wait] };
   const rest = laterParts(process.execPath, args);
+  const hooks: Hooks = {
+    ...hooksFor([...TOOL_EVENTS, ...(terminal ? ['SessionEnd'] : [])], () => [served]),
+    ...(role === 'tester' && afterShellCommands(served)),
+    ...(terminal
+      ? { ...hooksFor(TURN_EVENTS, () => [served, wait]), SessionStart: [start, rest] }
+      : { SessionStart: [{ matcher: 'compact', hooks: [run] }, rest], UserPromptSubmit: [{ hooks: [served] }] }),
+  };
+  for (const [event, groups] of Object.entries(more)) hooks[event] = [...(hooks[event] ?? []), ...groups];
   return {
     // The person's settings may have switched hooks off, and the guards with them.
     disableAllHooks: false,
-    hooks: {
-      ...hooksFor([...TOOL_EVENTS, ...(terminal ? ['SessionEnd'] : [])], () => [served]),
-      ...(role === 'tester' && afterShellCommands(served)),
-      ...(terminal
-        ? { ...hooksFor(TURN_EVENTS, () => [served, wait]), SessionStart: [start, rest] }
-        : { SessionStart: [{ matcher: 'compact', hooks: [run] }, rest], UserPromptSubmit: [{ hooks: [served] }] }),
-    },
+    hooks,
     ...(terminal && { statusLine }),
   };
 }

@@ -1,11 +1,15 @@
 // What a launch adds, so that the person's settings, such as a proxy or Claude Code's own sandbox, stay on and a role still works.
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { unsettingTokens } from '../../../roles/runners/shell-tokens.ts';
 import { readIfPresent } from '../../../workspace/files/present.ts';
 import { tryGit } from '../../../workspace/git/git.ts';
+import { shellQuoted } from '../../../workspace/installation.ts';
 import { isTokenVariable } from '../../../workspace/integrations.ts';
 import { LINKED_FOLDERS } from '../../../workspace/sandbox/bubblewrap.ts';
+import { type Hooks, hooksFor } from '../hooks/settings.ts';
 import type { OwnSettings } from './read.ts';
+import { bashOf } from './shell.ts';
 
 export const LOOPBACK = '127.0.0.1';
 
@@ -33,11 +37,21 @@ export function unsetTokens(
   cwd: string,
   save: (script: string) => string,
 ): Record<string, string> {
-  const all = { ...process.env, ...env };
-  const names = Object.keys(all).filter(isTokenVariable);
-  if (names.length === 0) return {};
-  const own = all.CLAUDE_ENV_FILE && readIfPresent(resolve(cwd, all.CLAUDE_ENV_FILE));
-  return { CLAUDE_ENV_FILE: save(`${own ?? ''}\nunset ${names.join(' ')}\n`) };
+  const file = env.CLAUDE_ENV_FILE ?? process.env.CLAUDE_ENV_FILE;
+  const own = file && readIfPresent(resolve(cwd, file));
+  return { CLAUDE_ENV_FILE: save(`${own ?? ''}\n${unsettingTokens()}\n`) };
+}
+
+const EXPORTING_EVENTS = ['SessionStart', 'CwdChanged', 'FileChanged'];
+
+/**
+ * What the person's hooks export, as direnv's does, comes after that script, in the order of the hooks.
+ * So where they have such a hook, one more follows it and unsets the tokens again.
+ */
+export function unsettingHooks(own: OwnSettings): Hooks {
+  const command = `printf '%s\\n' ${shellQuoted(unsettingTokens())} > "$CLAUDE_ENV_FILE"`;
+  const events = EXPORTING_EVENTS.filter((event) => bashOf(own) && own.files.some(({ hooks }) => hooks?.[event]));
+  return hooksFor(events, () => [{ type: 'command', command }]);
 }
 
 /** The person's default agent would bring its own prompt and model, and its list of tools would leave out Quintet's. */

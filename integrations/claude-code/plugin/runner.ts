@@ -3,11 +3,11 @@ import { isRecord } from '../../../bus/protocol/core/line.ts';
 import { paragraphs } from '../../../bus/views/text.ts';
 import { rolePrompt } from '../../../roles/prompts.ts';
 import type { Runner } from '../../../roles/runners/runner.ts';
+import { unsettingTokens } from '../../../roles/runners/shell-tokens.ts';
 import type { Toolbox } from '../../../roles/tools/server.ts';
 import { toolboxOf } from '../../../roles/tools/tools.ts';
 import type { Outcome, Turn } from '../../../roles/turn.ts';
 import { shellQuoted } from '../../../workspace/installation.ts';
-import { isTokenVariable } from '../../../workspace/integrations.ts';
 import { deactivated } from '../../../workspace/worktrees/activated.ts';
 import { worktreeVariables } from '../../../workspace/worktrees/environment.ts';
 import { allowances, commandToEnter, isPlainlyAllowed } from '../allowances.ts';
@@ -113,7 +113,7 @@ export class PluginRunner implements Runner {
       QUINTET_AGENT: agent,
     };
     const exported = Object.entries(variables).map(([name, value]) => `export ${name}=${shellQuoted(value)}\n`);
-    const dropped = names.filter((name) => isTokenVariable(name) || !(name in kept));
-    writeFileSync(file, [...exported, ...dropped.map((name) => `unset ${name}\n`)].join(''));
+    const dropped = names.filter((name) => !(name in kept)).map((name) => `unset ${name}\n`);
+    writeFileSync(file, [...exported, ...dropped, `${unsettingTokens()}\n`].join(''));
   }
 }
