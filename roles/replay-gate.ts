@@ -3,10 +3,12 @@ import type { Role } from '../bus/protocol/core/address.ts';
 import { refuse } from '../bus/protocol/core/errors.ts';
 import { lookUp } from '../bus/protocol/core/state.ts';
 import type { ReplayGate } from '../team/stories/verify.ts';
+import type { Team } from '../team/team.ts';
 import type { Config } from '../workspace/config/config.ts';
 import { isScript } from '../workspace/evidence/scratch.ts';
 import { provided } from '../workspace/integrations.ts';
 import { guardToolCall } from './guards/judge.ts';
+import type { ToolCall } from './guards/types.ts';
 import { hasRun } from './runners/already-run.ts';
 import { askPerson } from './runners/permissions.ts';
 
@@ -14,6 +16,8 @@ declare module '../workspace/integrations.ts' {
   interface Integration {
     /** Whether the permissions in the person's config let a role run this shell command without asking. */
     allowsCommand?(config: Config, role: Role, command: string): boolean;
+    /** Whether the person's settings for the Tester's agent deny this command, or have it asked for, whatever allows it. */
+    restrictsCommand?(team: Team, agent: string, call: ToolCall & { kind: 'run' }): Promise<'deny' | 'ask' | undefined>;
   }
 }
 
@@ -28,15 +32,21 @@ function isAllowed(config: Config, command: string): boolean {
 /** A replay is no way round the guards or an agent's permissions. */
 export const gateReplay: ReplayGate = async (team, { agent, command, cwd, files }, signal) => {
   const paths = files.map((file) => join(cwd, file));
+  const call = { kind: 'run', shell: 'posix', command, tool: TOOL, cwd } as const;
   const denial =
-    (await guardToolCall(team, agent, { kind: 'run', shell: 'posix', command, tool: TOOL, cwd })) ??
+    (await guardToolCall(team, agent, call)) ??
     (await guardToolCall(team, agent, { kind: 'read', paths, tool: TOOL, cwd }));
   if (denial) refuse(`\`${command}\` cannot be replayed.`, denial);
   // A program, or a person at a shell, has no permissions to get round.
   const { runner = 'command' } = lookUp(team.bus.state.agents, agent) ?? {};
   const scripts = files.filter(isScript).map((file) => join(cwd, file));
-  if (runner === 'command' || hasRun(team, agent, command, scripts) || isAllowed(team.project.config, command)) return;
-  if ((await import('./runners/unasked/rule.ts')).mayRunUnasked(team, agent, command, cwd)) return;
+  if (runner === 'command' || hasRun(team, agent, command, scripts)) return;
+  const restrictions = await Promise.all(provided('restrictsCommand').map((restricts) => restricts(team, agent, call)));
+  if (restrictions.includes('deny'))
+    refuse(`\`${command}\` cannot be replayed.`, 'The person’s permission rules deny it. Show this in another way.');
+  const { mayRunUnasked } = await import('./runners/unasked/rule.ts');
+  const mayRun = isAllowed(team.project.config, command) || mayRunUnasked(team, agent, command, cwd);
+  if (mayRun && !restrictions.includes('ask')) return;
   const decision = await askPerson(
     team,
     agent,

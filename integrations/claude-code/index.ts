@@ -27,6 +27,10 @@ export const claudeCode: Integration = {
   config: teamKeys,
   roleKeys: keysOfRole,
   allowsCommand,
+  async restrictsCommand(team, agent, call) {
+    if (team.project.config.roles.tester?.agent) return undefined;
+    return (await import('./own-settings/restrictions.ts')).restrictionOn(team, agent, call);
+  },
   async runner(team) {
     await (await installation()).requireClaude(team.project);
     return (await import('./headless.ts')).headlessRunner(team);

@@ -37,6 +37,31 @@ test('an agent’s evidence is replayed unasked only if it has run that very com
   expect(repo.lines('story-verified')[0].payload.replays[0].status).toBe('shown');
 });
 
+test('a replay keeps to the person’s deny and ask rules, whatever the config allows', async () => {
+  const verdict = (run) => call('story-verified', { evidence: [{ run, expect: 'New' }] });
+  const told = [];
+  const { repo } = await claudeRepo({
+    config: { roles: { tester: { allow: ['Bash'] } } },
+    settings: { permissions: { deny: ['Bash(sort *)', 'Bash(env *)'], ask: ['Bash(uniq *)'] } },
+    instead: {
+      async *test() {
+        told.push((yield bash('sort new.txt')).text);
+        told.push((yield verdict('true && LC_ALL=C sort new.txt')).text);
+        told.push((yield verdict('true && env cat new.txt')).text);
+        yield verdict('uniq new.txt');
+      },
+    },
+  });
+  await storyAt(repo, 'testing', { files: { 'new.txt': 'New\n' } });
+  const loop = repo.start(['loop']);
+  const first = await until(() => repo.lines('permission-requested')[0] ?? repo.lines('story-verified')[0]);
+  expect(first.payload).toMatchObject({ tool: 'replay', summary: 'uniq new.txt' });
+  expect(told).toEqual([expect.stringMatching('denied'), ...Array(2).fill(expect.stringMatching('rules deny it'))]);
+  await repo.quintet('allow');
+  await loop.exited;
+  expect(repo.lines('story-verified')).toHaveLength(1);
+});
+
 test('a rule in the config covers a replay only where it covers the whole command', () => {
   const allows = (rule, command) => allowsCommand({ roles: { tester: { allow: [rule] } } }, 'tester', command);
   const commands = ['node a.js', 'node', 'nodemon a.js', 'node a.js; rm b', 'node $(rm b)', 'node a.js > b'];

@@ -22,7 +22,7 @@ const settingsFile = z.object({
     })
     .optional()
     .catch(undefined),
-  permissions: z.object({ allow: texts, deny: texts }).optional().catch(undefined),
+  permissions: z.object({ allow: texts, ask: texts, deny: texts }).optional().catch(undefined),
   hooks: z.record(z.string(), z.unknown()).optional().catch(undefined),
   allowedHttpHookUrls: texts,
   allowManagedHooksOnly: flag,
