@@ -236,6 +236,25 @@ needs('tmux')('a turn that such a hook keeps going costs one attempt, however of
   expect(model.turns.map(dutyOf)).toEqual(['build', 'typed', 'typed', 'typed', 'build', 'typed']);
 });
 
+for (const [event, command] of [
+  ['UserPromptSubmit', 'echo "Not today." >&2; exit 2'],
+  ['PostToolUse', `echo '{"continue":false,"stopReason":"Not today."}'`],
+]) {
+  needs('tmux')(`a turn that the person’s ${event} hook ends is not taken for Esc`, async () => {
+    const { repo, open } = await claudeRepo({
+      settings: { hooks: { [event]: [{ hooks: [{ type: 'command', command }] }] } },
+      instead: {
+        async *plan() {
+          yield bash('git status');
+        },
+      },
+    });
+    await createStory(repo);
+    open('senior-developer');
+    expect((await repo.untilLine('turn-missed')).payload.cause).toMatch(/A hook .* ended the turn.*Not today/s);
+  });
+}
+
 /** A team in auto mode behind a gateway that lacks its check. The build needs one command that is not allowed. */
 async function withoutAutoCheck() {
   const team = await claudeRepo({

@@ -14,6 +14,7 @@ import { ANSWERED, ToolCalls } from '../hooks/tool-calls.ts';
 import { StopHookCap } from '../own-settings/stop-hooks.ts';
 import { Conversation } from './conversation.ts';
 import { Dialogs } from './dialogs.ts';
+import { haltedBy } from './halted.ts';
 import { Listener } from './listener.ts';
 import type { Meter } from './meter.ts';
 import { alertOf, followNeeds, needLine } from './status-line.ts';
@@ -54,6 +55,8 @@ export class Session {
   #transcript?: string;
   #story?: string;
   #alerts: string[] = [];
+  /** The latest prompt was a command of the person's, which Quintet's own hook has blocked. */
+  #ranCommand = false;
 
   constructor(options: SessionOptions) {
     const { team, agent, role, waker } = options;
@@ -63,7 +66,9 @@ export class Session {
     this.conversation = new Conversation(team, waker);
     this.conversation.onInterrupt = () => {
       this.#turnOver();
-      return this.#calls.turnEnded({ ending: 'interrupted' });
+      const said = this.conversation.turn && !this.#ranCommand && haltedBy(this.#transcript);
+      const cause = `A hook in Claude Code’s settings ended the turn. ${said}`;
+      return this.#calls.turnEnded(said ? { ending: 'failed', cause } : { ending: 'interrupted' });
     };
     this.#stopHooks = new StopHookCap(team.project.root);
     this.#dialogs = new Dialogs(options);
@@ -158,6 +163,7 @@ export class Session {
     // Only a prompt that starts with a slash command is consent. A wake-up starts with this tag, so it never is.
     const notification = event.prompt.startsWith('<task-notification>') || CONTINUES.test(event.prompt);
     const output = notification ? undefined : await this.#options.typed(event.prompt);
+    this.#ranCommand = output !== undefined;
     if (output !== undefined) return handled(event, output);
     const { team, role } = this.#options;
     // In a pause only the person begins a turn. One that waited for a command of its own may still finish.
