@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { isUnexplained, UNEXPLAINED } from '../../bus/protocol/away/suspects.ts';
 import { Fault } from '../../bus/protocol/core/errors.ts';
+import { paragraphs } from '../../bus/views/text.ts';
 import { passOverReadyNews } from '../../roles/runners/ready-news.ts';
 import type { Runner } from '../../roles/runners/runner.ts';
 import { relayRoutes } from '../../roles/tools/relay.ts';
@@ -100,12 +101,14 @@ async function outcomeOf(claude: Group, { onReply, onResult, onUses, onUnchecked
   let result: z.output<typeof resultLine> | undefined;
   let error: string | undefined;
   let resetsAt: number | undefined;
+  let reply = '';
   let complaint = '';
   createInterface({ input: claude.all }).on('line', (text) => {
     const line = readJsonLine(streamLine, text);
     if (line?.type === 'result') {
-      // The end of a background command begins a further turn, whose result counts only its own tokens.
+      // The end of a background command begins a further turn, whose result has only its own tokens and words.
       result = { ...line, usage: sumOf([result?.usage ?? [], line.usage ?? []].flat()) };
+      if (!line.is_error) reply = paragraphs(reply, line.result);
       onResult(line.is_error);
     } else if (line?.type === 'assistant') {
       error = line.error;
@@ -123,7 +126,7 @@ async function outcomeOf(claude: Group, { onReply, onResult, onUses, onUnchecked
     return signal ? { ending: 'failed', cause, usage: {} } : { ending: 'outage', ...UNEXPLAINED, cause, usage: {} };
   }
   const usage = { ...result.usage, cost: result.total_cost_usd };
-  if (!result.is_error) return { ending: 'done', reply: result.result, usage };
+  if (!result.is_error) return { ending: 'done', reply, usage };
   return { ...apiFailure(error, result.result ?? [result.subtype, ...result.errors].join(': '), resetsAt), usage };
 }
 

@@ -215,3 +215,20 @@ test('a role that has not answered may wait for its command, but only as long as
   const output = repo.lines('usage-recorded').reduce((sum, { payload }) => sum + payload.output, 0);
   expect(output).toBe(20 * model.requests.length);
 });
+
+test('the Manager’s answer is not lost to what it says when a background command ends', async () => {
+  const { repo } = await claudeRepo({
+    config: { roles: { manager: { allow: ['Bash'] } } },
+    instead: {
+      async *news() {
+        yield inBackground('sleep 2');
+        return 'It greets people.';
+      },
+      async *typed() {
+        yield bash('true');
+        return 'That command has ended.';
+      },
+    },
+  });
+  expect(await repo.quintet('run', 'What does this project do?')).toMatch('It greets people.');
+});
