@@ -19,7 +19,7 @@ import { briefPart } from './hooks/brief-parts.ts';
 import { halt, parseEvent, replyTo } from './hooks/events.ts';
 import { HOOKS_BLOCKED } from './hooks/settings.ts';
 import { ANSWERED, ToolCalls } from './hooks/tool-calls.ts';
-import { KeptConversation, type Reply } from './kept-conversation.ts';
+import { KeptConversation, type Reply, type Totals } from './kept-conversation.ts';
 import { prepareLaunch } from './launch.ts';
 import { Lingering } from './lingering.ts';
 import { leaveAutoMode } from './own-settings/auto-mode.ts';
@@ -47,6 +47,7 @@ const resultLine = z.object({
   errors: z.array(z.string()).catch([]),
   total_cost_usd: z.number().optional(),
   usage: tokenCounts.optional(),
+  modelUsage: z.record(z.string(), z.object({ outputTokens: z.number() })).catch({}),
 });
 const windowUse = z.object({ utilization: z.number().optional(), resetsAt: z.number().optional() });
 const limitLine = z.object({
@@ -95,9 +96,13 @@ interface Listeners {
   onUses(uses: WindowUse[]): void;
   /** Auto mode has denied an action only because it can check none. */
   onUnchecked(): void;
+  charge(totals: Totals, output: number): number;
 }
 
-async function outcomeOf(claude: Group, { onReply, onResult, onUses, onUnchecked }: Listeners): Promise<Outcome> {
+async function outcomeOf(
+  claude: Group,
+  { onReply, onResult, onUses, onUnchecked, charge }: Listeners,
+): Promise<Outcome> {
   let result: z.output<typeof resultLine> | undefined;
   let error: string | undefined;
   let resetsAt: number | undefined;
@@ -125,7 +130,9 @@ async function outcomeOf(claude: Group, { onReply, onResult, onUses, onUnchecked
     // A story's own commands can have it killed, but cannot make it refuse to run.
     return signal ? { ending: 'failed', cause, usage: {} } : { ending: 'outage', ...UNEXPLAINED, cause, usage: {} };
   }
-  const usage = { ...result.usage, cost: result.total_cost_usd };
+  const { total_cost_usd: cost, modelUsage, usage: tokens } = result;
+  const output = Object.values(modelUsage).reduce((sum, { outputTokens }) => sum + outputTokens, 0);
+  const usage = { ...tokens, cost: cost && charge({ cost, output }, tokens?.output ?? 0) };
   if (!result.is_error) return { ending: 'done', reply, usage };
   return { ...apiFailure(error, result.result ?? [result.subtype, ...result.errors].join(': '), resetsAt), usage };
 }
@@ -136,7 +143,6 @@ function costLimit(team: Team, turn: Turn): string[] {
   return left === undefined ? [] : ['--max-budget-usd', String(Math.max(0.01, left))];
 }
 
-/** The outcome's cost is that of the whole conversation so far. */
 async function play(team: Team, turn: Turn, kept: KeptConversation, signal: AbortSignal): Promise<Outcome> {
   const calls = new ToolCalls(team, turn.agent, { headless: true });
   const broken = new AbortController();
@@ -182,6 +188,7 @@ async function play(team: Team, turn: Turn, kept: KeptConversation, signal: Abor
       // A bus that cannot be written stops the monitor, which says why.
       onUses: (uses) => pausing.push(pauseNearLimit(team, turn.agent, uses).catch(() => {})),
       onUnchecked: () => broken.abort(UNCHECKED),
+      charge: (totals, output) => kept.charge(totals, output),
     }).finally(() => {
       lingering.cancel();
       return cleanUp();
@@ -205,15 +212,13 @@ export function headlessRunner(team: Team): Runner {
     const worthwhile = conversations.filter((each) => each.isWorthResuming(team.now()));
     const kept = worthwhile.find((each) => each.isFor(turn)) ?? new KeptConversation(turn);
     conversations = worthwhile.filter((each) => each !== kept);
-    const { cost: before, replies } = kept;
+    const { replies } = kept;
     const outcome = await play(team, turn, kept, signal);
     const failed = outcome.ending === 'failed' || isUnexplained(outcome);
     // Its transcript may be gone. That is no fault of the story's, so it spends no attempt.
     if (replies > 0 && kept.replies === replies && failed && !signal.aborted) return resumeOrStart(turn, signal);
     if (outcome.ending === 'done') conversations.push(kept);
-    if (outcome.usage?.cost === undefined) return outcome;
-    kept.cost = outcome.usage.cost;
-    return { ...outcome, usage: { ...outcome.usage, cost: kept.cost >= before ? kept.cost - before : kept.cost } };
+    return outcome;
   }
   return { name: 'headless', voice: 'tools', play: resumeOrStart };
 }

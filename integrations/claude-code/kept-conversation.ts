@@ -14,14 +14,19 @@ export interface Reply {
   longCache: boolean;
 }
 
+/** What Claude Code reports as spent so far, in dollars and in output tokens of every model. */
+export interface Totals {
+  cost: number;
+  output: number;
+}
+
 /** A headless conversation, which the same role's next duty in the same worktree can resume. */
 export class KeptConversation {
   readonly told = new Told();
   session?: string;
-  /** Claude Code reports the cost of a whole conversation, not of its last turn. */
-  cost = 0;
   replies = 0;
   readonly #place: string;
+  #totals: Totals = { cost: 0, output: 0 };
   #tokens = 0;
   #longCache = false;
   #repliedAt = 0;
@@ -36,6 +41,17 @@ export class KeptConversation {
     this.#tokens = tokens;
     this.#longCache ||= longCache;
     this.#repliedAt = now;
+  }
+
+  /**
+   * The cost of the turn that has just ended, which wrote `output` tokens. After a resume, some versions count on from
+   * the earlier totals and others from nothing. Only the tokens show which.
+   */
+  charge(totals: Totals, output: number): number {
+    const before = this.#totals;
+    this.#totals = totals;
+    const countsOn = totals.cost >= before.cost && totals.output >= before.output + output;
+    return countsOn ? totals.cost - before.cost : totals.cost;
   }
 
   /** Once the cache has expired, all of it would be paid for again, so a new conversation is cheaper. */

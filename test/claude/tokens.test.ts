@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { KeptConversation } from '../../integrations/claude-code/kept-conversation.ts';
 import { bash, call, claudeRepo, dutyOf } from '../support/claude.ts';
 import { SLOW } from '../support/needs.ts';
 import { createStory } from '../support/story.ts';
@@ -51,3 +52,11 @@ test(
     expect(rates.map((rate) => (rate / rates[0]).toFixed(2))).toEqual(['1.00', '1.00', '1.00', '1.00']);
   },
 );
+
+test.each([
+  ['from the earlier turn, as 2.1.358 does', { cost: 5, output: 240 }],
+  ['from nothing, as 2.1.240 does', { cost: 3, output: 140 }],
+])('a resumed turn is charged its own cost where Claude Code counts %s', (_, totals) => {
+  const kept = new KeptConversation({});
+  expect([kept.charge({ cost: 2, output: 100 }, 100), kept.charge(totals, 140)]).toEqual([2, 3]);
+});
