@@ -16,13 +16,25 @@ const Job = Step.extend({
     .default([])
     .transform((steps): Step[] => steps.flatMap((step) => step.parallel ?? step)),
   'runs-on': z.unknown().optional(),
+  needs: z.preprocess((needs) => [needs ?? []].flat(), z.array(z.string())).catch([]),
   environment: z.unknown().optional(),
   services: Values,
   defaults: Defaults,
   strategy: z.object({ matrix: z.unknown().optional() }).optional().catch(undefined),
 });
-const Workflow = z.object({ env: Values, defaults: Defaults, jobs: z.record(z.string(), Job) });
-const Action = z.object({ runs: z.object({ steps: z.array(Step) }) });
+type Job = z.infer<typeof Job>;
+const Inputs = z.record(z.string(), Values).catch({});
+type Inputs = z.infer<typeof Inputs>;
+const Workflow = z.object({
+  on: z
+    .object({ workflow_call: z.object({ inputs: Inputs }) })
+    .optional()
+    .catch(undefined),
+  env: Values,
+  defaults: Defaults,
+  jobs: z.record(z.string(), Job),
+});
+const Action = z.object({ inputs: Inputs, runs: z.object({ steps: z.array(Step) }) });
 
 const DEEPEST = 4;
 /** How `uses` starts for an action or a workflow of the repository's own. */
@@ -51,13 +63,31 @@ const named = (prefix: string, values: Values): Record<string, string[]> =>
 
 const isRequired = (step: Step): boolean => step['continue-on-error'] !== 'true' && mayRunOnPull(step.if);
 
-/** The steps of an action that lies in the repository, if it is made of steps. */
-function ownAction({ tree, depth }: Scope, uses = ''): Step[] | undefined {
+/** What a called action or workflow gets: what it is given, or else its own defaults. */
+function inputsOf(declared: Inputs = {}, given: Values): Values {
+  const defaults = Object.entries(declared).flatMap(([name, { default: value }]) =>
+    value === undefined ? [] : [[name, value]],
+  );
+  return { ...Object.fromEntries(defaults), ...given };
+}
+
+/** The jobs that no pull request runs. GitHub also skips a job that needs one, unless its condition says to go on. */
+function skippedJobs(jobs: Record<string, Job>): Set<string> {
+  const all = Object.entries(jobs);
+  const skipped = new Set(all.filter(([, job]) => !mayRunOnPull(job.if)).map(([id]) => id));
+  for (const first of skipped)
+    for (const [id, job] of all)
+      if (job.needs.includes(first) && !/\b(always|cancelled|failure)\(\)/.test(job.if ?? '')) skipped.add(id);
+  return skipped;
+}
+
+/** An action that lies in the repository, if it is made of steps. */
+function ownAction({ tree, depth }: Scope, uses = ''): z.infer<typeof Action> | undefined {
   const path = ['action.yml', 'action.yaml']
     .map((name) => posix.join(uses.replace(OWN, ''), name))
     .find((each) => tree.has(each));
   if (!OWN.test(uses) || !path || depth > DEEPEST) return undefined;
-  return Action.safeParse(load(tree, path)).data?.runs.steps;
+  return Action.safeParse(load(tree, path)).data;
 }
 
 function stepsOf(scope: Scope, step: Step): CiStep[] {
@@ -70,10 +100,10 @@ function stepsOf(scope: Scope, step: Step): CiStep[] {
       ...scope,
       env,
       folder: '.',
-      known: { ...known, ...named('inputs', step.with) },
+      known: { ...known, ...named('inputs', inputsOf(inner.inputs, step.with)) },
       depth: scope.depth + 1,
     };
-    return inner.flatMap((each) => stepsOf(called, each));
+    return inner.runs.steps.flatMap((each) => stepsOf(called, each));
   }
   const script = step.run ?? commandOfAction(step);
   if (script === undefined)
@@ -87,23 +117,25 @@ function stepsOf(scope: Scope, step: Step): CiStep[] {
     folder: posix.normalize(folder).replace(/(?<=.)\/$/, ''),
     variables: Object.keys(env),
     isOccasional: step.if?.includes('matrix.'),
-    unusable: [run, ...Object.values(env)].some((text) => SECRET.test(text))
+    unusable: [run, ...fillIn(Object.values(env), known).flat()].some((text) => SECRET.test(text))
       ? 'needs a secret'
       : (otherPlatform(only) ?? (/^(bash|sh)\b/.test(step.shell ?? 'sh') ? undefined : `written for ${step.shell}`)),
   }));
 }
 
-function jobsOf(tree: SourceTree, path: string, inputs: Values, depth: number): CiJob[] {
+function jobsOf(tree: SourceTree, path: string, given: Values, depth: number): CiJob[] {
   const [data, text] = [load(tree, path), tree.read(path)];
   if (depth === 0 && !runsOnPulls(text)) {
     const event = /\b(pull_request_target|merge_group)\b[\s\S]*\brun:/.exec(text)?.[1];
     return event ? [{ name: posix.basename(path), steps: [], services: [], unusable: `runs on ${event}` }] : [];
   }
   const workflow = Workflow.parse(data);
+  const skipped = skippedJobs(workflow.jobs);
+  const inputs = inputsOf(workflow.on?.workflow_call.inputs, given);
   return Object.entries(workflow.jobs).flatMap(([id, job]): CiJob[] => {
     const name = `${posix.basename(path)}, ${id}`;
     const leftOut = (unusable: string): CiJob[] => [{ name, steps: [], services: [], unusable }];
-    if (!isRequired(job)) return [];
+    if (!isRequired(job) || skipped.has(id)) return [];
     if (job.environment || (/deploy|publish|release/i.test(id) && !/test|lint|check/i.test(id)))
       return leftOut('deploys or publishes');
     if (job.uses && OWN.test(job.uses) && depth < DEEPEST)
@@ -113,7 +145,7 @@ function jobsOf(tree: SourceTree, path: string, inputs: Values, depth: number): 
       step.if || !step.uses?.includes('toolchain') ? [] : [step.uses, step.with.toolchain],
     );
     const elsewhere = otherPlatform(
-      [job['runs-on'], ...toolchains].filter((each) => !`${each}`.includes('${{')).join(),
+      [JSON.stringify(job['runs-on']), ...toolchains].filter((each) => !`${each}`.includes('${{')).join(),
     );
     if (elsewhere) return leftOut(elsewhere);
     const checkouts = job.steps.filter(({ uses }) => uses?.startsWith('actions/checkout')).map((step) => step.with);
