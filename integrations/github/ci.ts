@@ -95,7 +95,8 @@ export async function ciOn(github: GitHub, commit: string, counts = (_: Workflow
   const runs = (checkRuns ?? (await jobsOfWorkflows(github, workflows ?? []))).toSorted((a, b) => a.id - b.id);
   const latest: Job[] = [];
   for (const run of runs) {
-    const job = jobOfRun(run, listed ?? [], await runnerNotes(github, run));
+    // Another app's check may link to any run, and counts all the same.
+    const job = jobOfRun(run, (mayBeActions(run) ? listed : workflows) ?? [], await runnerNotes(github, run));
     if ((!job.workflow || counts(job.workflow)) && !isEarlierAttempt(job, runs)) latest.push(job);
   }
   const all = latest.map((job) => asGate(job, latest));

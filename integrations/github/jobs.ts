@@ -121,7 +121,7 @@ export function jobOfRun(run: CheckRun, workflows: readonly WorkflowRun[], annot
  * someone started by hand. `dynamic` is the event of its own workflows, such as CodeQL's.
  */
 export function isOfPull({ event }: WorkflowRun): boolean {
-  return !event || /^(push|pull_request\w*|deployment\w*|dynamic)$/.test(event);
+  return !event || /^(push|pull_request(_review|_target)?|deployment(_status)?|dynamic)$/.test(event);
 }
 
 /** A workflow goes by its file's name, which it has even when that file cannot be read. */
@@ -235,6 +235,11 @@ export function isEarlierAttempt({ run, workflow }: Job, runs: readonly CheckRun
 /** The name by which GitHub requires a job. */
 export function checkOf({ check, name }: Job): string {
   return check ?? name;
+}
+
+/** Whether a job goes by this name with GitHub, which ignores case. */
+export function isNamed(job: Job, name: string): boolean {
+  return checkOf(job).toLowerCase() === name.toLowerCase();
 }
 
 /** The workflow or the app that a job is from. Undefined for a job of Actions whose workflow cannot be seen. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { GitHub } from './client.ts';
 import { MERGE_METHODS, type MergeMethod } from './config.ts';
 import { ifRejected } from './failures.ts';
+import { isNamed, type Job } from './jobs.ts';
 import { hasQueue } from './queue.ts';
 import { type Pull, trunkOf } from './shapes.ts';
 
@@ -18,6 +19,10 @@ export interface Rules {
   others: string[];
   queue: boolean;
   methods: MergeMethod[];
+}
+
+export function isRequired({ checks }: Rules, job: Job): boolean {
+  return checks.some((name) => isNamed(job, name));
 }
 
 const Switch = z.object({ enabled: z.boolean().nullish() }).nullish();

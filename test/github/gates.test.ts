@@ -264,12 +264,16 @@ test.each([[[]], [['unit']]])(
   },
 );
 
-test.each(['cancelled', 'failure'])(
-  'a run that someone started by hand on the branch is not its CI, and is not run again (%s)',
-  async (outcome) => {
+test.each([
+  ['workflow_dispatch', 'cancelled'],
+  ['workflow_dispatch', 'failure'],
+  ['pull_request_review_comment', 'failure'],
+])(
+  'a run that someone started on the branch by %s is not its CI, and is not run again (%s)',
+  async (event, outcome) => {
     const { repo, hub, crew } = await consented();
     hub.ci(1, 'unit', 'success');
-    hub.ci(1, 'deploy', outcome, '', { event: 'workflow_dispatch', file: 'deploy.yml' });
+    hub.ci(1, 'deploy', outcome, '', { event, file: 'deploy.yml' });
     await crew.poll();
     expect([crew.story().stage, repo.lines('ci-rerun')]).toEqual(['merged', []]);
   },
@@ -282,6 +286,36 @@ test('a run that someone started by hand stands for no required check, while Cod
   hub.ci(1, 'Analyze', null, '', { event: 'dynamic', file: 'codeql' });
   await crew.poll();
   expect(blocker(crew)).toBe('the check Analyze to finish, and for the required check unit to start');
+});
+
+test('an app’s check counts, though it links to a run that was started by hand', async () => {
+  const { hub, crew, commit } = await consented();
+  hub.protection = { checks: ['e2e'], approvals: 0, strict: false };
+  hub.ci(1, 'report', 'success', '', { event: 'workflow_dispatch' });
+  const details_url = `https://github.example/acme/shop/actions/runs/${hub.runs[0].id}`;
+  hub.appChecks.push({ commit, id: 1, name: 'e2e', conclusion: 'success', details_url });
+  await crew.poll();
+  expect(crew.story().stage).toBe('merged');
+});
+
+test('a required name is met by a status or a job in any case', async () => {
+  const { hub, crew, commit } = await consented();
+  hub.protection = { checks: ['ci/Jenkins', 'build'], approvals: 0, strict: false };
+  hub.statuses.push({ commit, id: 1, context: 'CI/jenkins', state: 'success' });
+  hub.ci(1, 'Build', null);
+  await crew.poll();
+  expect(blocker(crew)).toBe('the check Build to finish');
+  hub.ci(1, 'Build', 'success');
+  await crew.poll();
+  expect(crew.story().stage).toBe('merged');
+});
+
+test('no waiver gets past a check that is required in another case', async () => {
+  const { hub, crew } = await waived();
+  hub.protection = { checks: ['Test'], approvals: 0, strict: false };
+  hub.ci(1, 'test', 'failure', '', { file: 'web.yml' });
+  await crew.poll();
+  expect(questions(crew)).toEqual([expect.stringMatching(/test failed.*requires it/)]);
 });
 
 test.each(['before', 'after'])(

@@ -3,9 +3,19 @@ import { sprintOf } from '../../../bus/protocol/sprint/sprint.ts';
 import { isAncestor } from '../../../workspace/git/git.ts';
 import { type Ci, ciOn, disabledWorkflows, jobsOn } from '../ci.ts';
 import { ifRejected } from '../failures.ts';
-import { checkOf, isOfPull, type Job, lastChangeOf, mayBeActions, timeOf, workflowName, worstByName } from '../jobs.ts';
+import {
+  checkOf,
+  isNamed,
+  isOfPull,
+  type Job,
+  lastChangeOf,
+  mayBeActions,
+  timeOf,
+  workflowName,
+  worstByName,
+} from '../jobs.ts';
 import { isAdminMerge } from '../merge.ts';
-import type { Rules } from '../rules.ts';
+import { isRequired, type Rules } from '../rules.ts';
 import { PullEvent, trunkOf } from '../shapes.ts';
 import { type DueRun, type Triggered, triggeredWorkflows } from '../triggers.ts';
 import type { PullContext } from './context.ts';
@@ -133,14 +143,14 @@ function unseenCi(context: PullContext, ci: Ci, known: readonly Job[]): Job[] {
 async function jobsOnTestMerge({ github, pull }: PullContext, ci: Ci, rules: Rules): Promise<Job[]> {
   const isWanted =
     /^(blocked|unstable)$/.test(pull.mergeable_state ?? '') ||
-    rules.checks.some((name) => !ci.jobs.some((job) => checkOf(job) === name));
+    rules.checks.some((name) => !ci.jobs.some((job) => isNamed(job, name)));
   return isWanted && pull.mergeable && pull.merge_commit_sha ? jobsOn(github, pull.merge_commit_sha) : [];
 }
 
 /** The required checks that have not come from the app that must give them. A status does not name its app. */
 function awaitedFromApps({ sources }: Rules, jobs: readonly Job[]): string[] {
   return sources
-    .filter(({ check, app }) => !jobs.some((job) => checkOf(job) === check && (job.run?.app?.id ?? app) === app))
+    .filter(({ check, app }) => !jobs.some((job) => isNamed(job, check) && (job.run?.app?.id ?? app) === app))
     .map(({ check }) => check);
 }
 
@@ -150,13 +160,13 @@ export async function dueCi(context: PullContext, rules: Rules): Promise<Job[]> 
   const state = context.pull.mergeable_state;
   // A cancelled duplicate is harmless, unless GitHub holds it against a required check or it could hide an unseen one.
   const binds = (job: Job): boolean =>
-    (state === 'blocked' && rules.checks.includes(checkOf(job))) || (state === 'unstable' && !ci.seesAll);
+    (state === 'blocked' && isRequired(rules, job)) || (state === 'unstable' && !ci.seesAll);
   const duplicates = ci.jobs.some((job) => isAwaited(context, job))
     ? []
     : ci.replaced.filter((job) => job.state === 'cancelled' && binds(job));
   const jobs = worstByName([...ci.jobs, ...duplicates, ...(await jobsOnTestMerge(context, ci, rules))]);
   const { workflows, checks } = await expectedOf(context);
-  const isAbsent = (name: string): boolean => !jobs.some((job) => checkOf(job) === name);
+  const isAbsent = (name: string): boolean => !jobs.some((job) => isNamed(job, name));
   const awaited = [...rules.checks.filter(isAbsent), ...(state === 'blocked' ? awaitedFromApps(rules, jobs) : [])];
   // Of two reasons to expect a check, the later one is given.
   const absent = worstByName([

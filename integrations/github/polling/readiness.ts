@@ -2,9 +2,9 @@ import { short } from '../../../bus/protocol/core/text.ts';
 import type { Blocker } from '../../../bus/protocol/pulls/tracking.ts';
 import { blockedBy, CLERK_STEPS, UNREPORTED } from '../../../bus/protocol/pulls/tracking.ts';
 import { counted, listed, oneLine } from '../../../bus/views/text.ts';
-import { checkOf, type Job } from '../jobs.ts';
+import type { Job } from '../jobs.ts';
 import { DRAFT, isAdminMerge } from '../merge.ts';
-import { possibleApprovers, type Rules } from '../rules.ts';
+import { isRequired, possibleApprovers, type Rules } from '../rules.ts';
 import { type Comment, trunkOf } from '../shapes.ts';
 import { hasPullsBelow } from '../stacks.ts';
 import { hasConflict } from './branch.ts';
@@ -21,22 +21,20 @@ function named(noun: string, names: readonly string[], rest: string): string | f
   return names.length > 0 && `the ${noun}${names.length > 1 ? 's' : ''} ${listed(shown, 5)} ${rest}`;
 }
 
-function checkBlockers(context: PullContext, jobs: readonly Job[], required: readonly string[]): (string | false)[] {
-  const names = (state: Job['state']): string[] =>
-    jobs
-      .filter((job) => job.state === state && (required.includes(checkOf(job)) || !isExcused(context, job)))
+function checkBlockers(context: PullContext, jobs: readonly Job[], rules: Rules): (string | false)[] {
+  const names = (state: Job['state'], among = jobs): string[] =>
+    among
+      .filter((job) => job.state === state && (isRequired(rules, job) || !isExcused(context, job)))
       .map(({ name }) => name);
-  const [absent, optional] = [true, false].map((is) =>
-    names('missing').filter((name) => required.includes(name) === is),
-  );
+  const [required, optional] = [true, false].map((is) => jobs.filter((job) => isRequired(rules, job) === is));
   return [
     named('failed check', names('failed'), 'to pass'),
     named('cancelled check', names('cancelled'), 'to be run again'),
     named('held check', names('held'), 'to be let run on GitHub'),
     named('check', names('running'), 'to finish'),
     named('queued check', names('queued'), 'to run'),
-    named('required check', absent ?? [], 'to start'),
-    named('check', optional ?? [], 'to start'),
+    named('required check', names('missing', required), 'to start'),
+    named('check', names('missing', optional), 'to start'),
   ];
 }
 
@@ -96,7 +94,7 @@ export async function blockerIn(
   if (isUpdatedNext(context, jobs, rules)) return CLERK_STEPS.behind;
   const found = [
     pull.draft && DRAFT,
-    ...checkBlockers(context, jobs, rules.checks),
+    ...checkBlockers(context, jobs, rules),
     ...(await reviewBlockers(context, reviews, rules)),
     hasPullsBelow(pull) && 'the pull requests below it in its stack to merge',
     !consented && state === 'behind' && `its branch to be brought up to date with ${pull.base.ref}`,

@@ -2,8 +2,8 @@
 
 import { stallQuestionOf } from '../../../bus/protocol/pulls/messages/stalls.ts';
 import { counted, oneLine } from '../../../bus/views/text.ts';
-import { checkOf, FAILED_FAST, isPending, type Job, lastChangeOf, workflowRunOf } from '../jobs.ts';
-import type { Rules } from '../rules.ts';
+import { FAILED_FAST, isPending, type Job, lastChangeOf, workflowRunOf } from '../jobs.ts';
+import { isRequired, type Rules } from '../rules.ts';
 import type { PullContext } from './context.ts';
 import { START_WITHIN_MS } from './due-ci.ts';
 import { isAwaited, isExcused, isWaived } from './waivers.ts';
@@ -41,7 +41,7 @@ function stallOf(context: PullContext, job: Job, jobs: readonly Job[]): string |
 
 /** What the person is told of a job that has stalled. One that they have excused stalls only if it is required. */
 function describeStall(context: PullContext, job: Job, jobs: readonly Job[], rules: Rules): string | undefined {
-  const [excused, required] = [isExcused(context, job), rules.checks.includes(checkOf(job))];
+  const [excused, required] = [isExcused(context, job), isRequired(rules, job)];
   const why = (required || !excused) && stallOf(context, job, jobs);
   if (!why) return undefined;
   const link = job.url ? ` (${oneLine(job.url, 300)})` : '';

@@ -7,10 +7,10 @@ import { pushNews, report } from '../../../monitors/clerk/pull-news.ts';
 import { bringCommit } from '../../../team/machines/commits.ts';
 import { commitOf } from '../../../workspace/git/git.ts';
 import { ifRejected } from '../failures.ts';
-import { checkOf, isPending, type Job, nameOnBase } from '../jobs.ts';
+import { isPending, type Job, nameOnBase } from '../jobs.ts';
 import { clearedAs, isAdminMerge } from '../merge.ts';
 import { hasDroppedOut } from '../queue.ts';
-import { NO_RULES, rulesOf } from '../rules.ts';
+import { isRequired, NO_RULES, rulesOf } from '../rules.ts';
 import { isMerged, Pull } from '../shapes.ts';
 import { carryOver, conflictNews, foreignTip, hasConflict } from './branch.ts';
 import { ciNews, reportFlaky } from './ci-news.ts';
@@ -45,8 +45,8 @@ async function leaveQueue({ github, pull, story, commit, send }: PullContext): P
 }
 
 async function reportRedBase({ github, pull, story, commit, send }: PullContext, job: Job): Promise<void> {
-  const { checks } = await rulesOf(github, pull, story.duty.kind === 'merge');
-  const payload = { commit, check: nameOnBase(job), required: checks.includes(checkOf(job)) || undefined };
+  const rules = await rulesOf(github, pull, story.duty.kind === 'merge');
+  const payload = { commit, check: nameOnBase(job), required: isRequired(rules, job) || undefined };
   await send({ from: 'github', type: 'ci-red-on-base', story: story.id, payload });
 }
 

@@ -31,6 +31,8 @@ export type Run = {
 
 export const ACTIONS_APP = 15368;
 const JOBLESS = ['queued', 'startup_failure', 'action_required'];
+const EVALUATED =
+  'push pull_request pull_request_review pull_request_target deployment deployment_status dynamic'.split(' ');
 const ANNOTATED = {
   'timed-out': ['cancelled', 'The job has exceeded the maximum execution time of 10m0s'],
   'failed-fast': ['cancelled', 'The strategy configuration was canceled because "test._20" failed'],
@@ -65,6 +67,8 @@ export class Actions {
   runs: Run[] = [];
   /** A pull request's test merge is the commit `mergeNUMBER`. */
   readonly statuses: (Record<string, unknown> & { commit: string })[] = [];
+  /** The check runs of apps other than Actions. */
+  readonly appChecks: (Record<string, unknown> & { commit: string; name: string; conclusion: Outcome })[] = [];
   /** Files in .github/workflows that have been switched off. */
   disabled: string[] = [];
   /** Whether the token may rerun and cancel. */
@@ -81,7 +85,8 @@ export class Actions {
 
   /** The jobs that GitHub holds against a pull request at this commit. The API lists the others too. */
   evaluated(commit: string) {
-    return this.runs.flatMap(jobsOf).filter((run) => run.commit === commit && run.event !== 'workflow_dispatch');
+    const jobs = this.runs.flatMap(jobsOf).filter(({ event = 'pull_request' }) => EVALUATED.includes(event));
+    return [...jobs, ...this.appChecks].filter((run) => run.commit === commit);
   }
 
   /** Whether GitHub calls the commit `unstable`, which it does for a replaced run too. */
@@ -115,7 +120,10 @@ export class Actions {
         check_suite: { id },
       }),
     );
-    return { body: { check_runs } };
+    const ofApps = this.appChecks.flatMap(({ commit: on, ...check }) =>
+      on === commit ? { status: 'completed', app: { id: 7, slug: 'reporter' }, ...check } : [],
+    );
+    return { body: { check_runs: [...check_runs, ...ofApps] } };
   }
 
   #onRun(run: Run, action: string): Answer | undefined {

@@ -122,10 +122,12 @@ export class Hub extends Actions {
   #mergeState(pull: Pull): string {
     const [base, head] = [this.tip(pull.base), this.tip(pull.head)];
     const { checks = [], approvals = 0, strict = false } = this.protection ?? {};
+    const isSame = (a: unknown, b: string) => String(a).toLowerCase() === b.toLowerCase();
+    const hasStatus = (on: string, name: string) =>
+      this.statuses.findLast(({ commit, context }) => commit === on && isSame(context, name))?.state === 'success';
     const passed = (name: string) =>
-      this.evaluated(head).findLast((run) => run.name === name)?.conclusion === 'success' ||
-      this.statuses.findLast(({ commit, context }) => commit === `merge${pull.number}` && context === name)?.state ===
-        'success';
+      this.evaluated(head).findLast((run) => isSame(run.name, name))?.conclusion === 'success' ||
+      [head, `merge${pull.number}`].some((on) => hasStatus(on, name));
     if (this.#ask('merge-tree', '--write-tree', base, head) === undefined) return 'dirty';
     if (strict && this.#ask('merge-base', base, head) !== base) return 'behind';
     // The verdict is on whether the token that asks may merge.
