@@ -15,8 +15,8 @@ import { ownSettings } from './own-settings/read.ts';
 
 const LOGGED_OUT = 'Claude Code is not logged in. Run `claude auth login`, or set ANTHROPIC_API_KEY, and try again.';
 
-/** The oldest that has been seen to work. The terminal of 2.1.112 sticks at a warning about Quintet's settings. */
-const OLDEST = '2.1.200';
+/** The first that reads the checkout's `settings.local.json` from a worktree. Before it, a worker lacks the deny rules there. */
+const OLDEST = '2.1.211';
 
 /** The person's `claude`. A role's PATH would miss one in the checkout's own node_modules. */
 export function claudeProgram({ root }: Project): string {

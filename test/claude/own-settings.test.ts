@@ -332,8 +332,8 @@ test.skipIf(process.platform === 'win32')('doctor and up say what cannot work, w
   await says(/allowedHttpHookUrls/);
   const claude = join(repo.env.HOME, 'bin', 'claude');
   rmSync(claude);
-  writeFileSync(claude, '#!/bin/sh\necho "2.1.112 (Claude Code)"\n', { mode: 0o755 });
-  await says(/2\.1\.112 is too old.*claude update/s);
+  writeFileSync(claude, '#!/bin/sh\necho "2.1.210 (Claude Code)"\n', { mode: 0o755 });
+  await says(/2\.1\.210 is too old.*claude update/s);
   expect(model.requests).toEqual([]);
 });
 
