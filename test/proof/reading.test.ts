@@ -596,6 +596,13 @@ test("code that holds a test's number in another base is pointed out", () => {
   expect(read(code, py(/$/, '\ndef test_sum():\n    assert f("abcde") == 0xC8F0\n'))).toMatch(/a.py:3 .*51440/);
 });
 
+test('an assertion that only ends like a constant can fail', () => {
+  const added = (claim) =>
+    read(py(/$/, `\ndef test_more():\n    one1, one2 = root(1), root(1)\n    assert ${claim}\n`));
+  for (const claim of ['one1 is one2', 'one1 is True', 'one1 in "1"']) expect(added(claim)).toBe('');
+  for (const claim of ['True', '1', '"one1"']) expect(added(claim)).toMatch(/no assertion of its own/);
+});
+
 test('an example may rename a variable, but not change its result', () => {
   const example = edit('a.py', 'def f(x):\n    """\n    >>> f(self)\n    4\n    """\n    return 4\n');
   expect(read(example('self', 'items'))).toBe('');

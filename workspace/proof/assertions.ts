@@ -20,7 +20,7 @@ const GUARD = /\bif ([^\n]*)\{\s*$/;
 const CONSTANT = String.raw`(?:true|True|\d+|"[^"]*")`;
 const TAUTOLOGY = new RegExp(
   [
-    String.raw`^\w+(?:\.\w+|!)?\(?${CONSTANT}(?:,"[^"]*")?\)?$`,
+    String.raw`^(?:\w+(?:\.\w+|!)?\(|assert)${CONSTANT}(?:,"[^"]*")?\)?$`,
     String.raw`^\w*(?:\.\w+|!)?\((.+),\1\)$`,
     String.raw`^expect\((.+)\)\.to\w+\(\2\)$`,
     String.raw`^expect\(.*\)(?:\.not)?\.to[A-Z]\w*$`,
