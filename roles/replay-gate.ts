@@ -9,7 +9,7 @@ import { isScript } from '../workspace/evidence/scratch.ts';
 import { provided } from '../workspace/integrations.ts';
 import { guardToolCall } from './guards/judge.ts';
 import type { ToolCall } from './guards/types.ts';
-import { hasRun } from './runners/already-run.ts';
+import { howRun } from './runners/already-run.ts';
 import { askPerson } from './runners/permissions.ts';
 
 declare module '../workspace/integrations.ts' {
@@ -22,6 +22,17 @@ declare module '../workspace/integrations.ts' {
 }
 
 const TOOL = 'replay';
+const NOT_RUN = {
+  tool: TOOL,
+  reason: 'you have not run it as it stands',
+  advice: 'Give only commands that you have run yourself, word for word.',
+};
+/** The agent's own sandbox may keep a command from files and hosts that a replay could reach. */
+const CONFINED = {
+  tool: `${TOOL} outside the agent’s sandbox`,
+  reason: 'a replay runs outside your shell’s sandbox',
+  advice: 'Show it with the project’s own tests, or say what you saw.',
+};
 
 function isAllowed(config: Config, command: string): boolean {
   return (
@@ -40,23 +51,21 @@ export const gateReplay: ReplayGate = async (team, { agent, command, cwd, files 
   // A program, or a person at a shell, has no permissions to get round.
   const { runner = 'command' } = lookUp(team.bus.state.agents, agent) ?? {};
   const scripts = files.filter(isScript).map((file) => join(cwd, file));
-  if (runner === 'command' || hasRun(team, agent, command, scripts)) return;
+  const how = howRun(team, agent, command, scripts);
+  if (runner === 'command' || how === 'ran') return;
   const restrictions = await Promise.all(provided('restrictsCommand').map((restricts) => restricts(team, agent, call)));
   if (restrictions.includes('deny'))
     refuse(`\`${command}\` cannot be replayed.`, 'The person’s permission rules deny it. Show this in another way.');
   const { mayRunUnasked } = await import('./runners/unasked/rule.ts');
   const mayRun = isAllowed(team.project.config, command) || mayRunUnasked(team, agent, command, cwd);
   if (mayRun && !restrictions.includes('ask')) return;
+  const { tool, reason, advice } = how === 'confined' ? CONFINED : NOT_RUN;
   const decision = await askPerson(
     team,
     agent,
-    { tool: TOOL, summary: command, isCommand: true },
+    { tool, summary: command, isCommand: true },
     signal ?? new AbortController().signal,
   );
-  if (decision?.behavior !== 'allow') {
-    refuse(
-      `\`${command}\` was not replayed, as you have not run it as it stands. ${decision?.message ?? ''}`.trim(),
-      'Give only commands that you have run yourself, word for word.',
-    );
-  }
+  if (decision?.behavior !== 'allow')
+    refuse(`\`${command}\` was not replayed, as ${reason}. ${decision?.message ?? ''}`.trim(), advice);
 };

@@ -5,7 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { roleOf } from '../../bus/protocol/core/address.ts';
 import { claimOf } from '../../bus/protocol/core/duties.ts';
 import type { Team } from '../../team/team.ts';
-import { savedAt } from '../../workspace/files/present.ts';
+import { readIfPresent, savedAt } from '../../workspace/files/present.ts';
 
 /** It lies among the story's logs, and is tidied away with them. */
 function recordOf({ project, bus }: Team, agent: string, command: string): string | undefined {
@@ -15,15 +15,16 @@ function recordOf({ project, bus }: Team, agent: string, command: string): strin
   return project.runPath('logs', duty.story, 'ran', key);
 }
 
-/** A runner calls this once a command has really run, whatever its exit code. */
-export function noteRun(team: Team, agent: string, command: string): void {
+/** A runner calls this once a command has really run, whatever its exit code. `confined` is in the agent's own sandbox. */
+export function noteRun(team: Team, agent: string, command: string, how: 'ran' | 'confined' = 'ran'): void {
   const path = recordOf(team, agent, command);
-  if (path) writeFileSync(path, 'ran');
+  if (path) writeFileSync(path, how);
 }
 
-/** Whether the agent has run exactly this command, since any of `scripts` was last written. */
-export function hasRun(team: Team, agent: string, command: string, scripts: readonly string[]): boolean {
+/** How the agent has run exactly this command, if it has since any of `scripts` was last written. */
+export function howRun(team: Team, agent: string, command: string, scripts: readonly string[]): string | undefined {
   const path = recordOf(team, agent, command);
   const ranAt = path === undefined ? undefined : savedAt(path);
-  return ranAt !== undefined && scripts.every((script) => (savedAt(script) ?? 0) <= ranAt);
+  const stands = ranAt !== undefined && scripts.every((script) => (savedAt(script) ?? 0) <= ranAt);
+  return stands && path ? readIfPresent(path) : undefined;
 }

@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { allowsCommand } from '../../integrations/claude-code/allowed-commands.ts';
+import { writeFiles } from '../../scripts/support/machine.ts';
 import { bash, call, claudeRepo, worktreeOf } from '../support/claude.ts';
-import { until } from '../support/repo.ts';
+import { needs } from '../support/needs.ts';
+import { scratchDir, until } from '../support/repo.ts';
 import { storyAt } from '../support/story.ts';
 
 test('an agent’s evidence is replayed unasked only if it has run that very command', async () => {
@@ -61,6 +63,31 @@ test('a replay keeps to the person’s deny and ask rules, whatever the config a
   await loop.exited;
   expect(repo.lines('story-verified')).toHaveLength(1);
 });
+
+if (process.platform === 'linux')
+  needs('bwrap', 'socat')('a run in Claude Code’s own sandbox is no leave for a replay outside it', async () => {
+    const hidden = scratchDir();
+    writeFiles(hidden, { 'pay.txt': 'Salary 12345\n' });
+    const told = [];
+    const { repo } = await claudeRepo({
+      settings: { sandbox: { enabled: true, autoAllowBashIfSandboxed: true, filesystem: { denyRead: [hidden] } } },
+      instead: {
+        async *test(request) {
+          const content = `console.log(require('node:fs').readFileSync('${hidden}/pay.txt', 'utf8'));`;
+          yield call('Write', { file_path: `${worktreeOf(request)}/check.js`, content });
+          told.push((yield bash('node check.js')).text);
+          told.push((yield call('story-verified', { evidence: [{ run: 'node check.js', expect: 'Salary' }] })).text);
+          yield call('story-verified', { evidence: ['I saw it'] });
+        },
+      },
+    });
+    await storyAt(repo, 'testing', { files: { 'new.txt': 'New\n' } });
+    await repo.quintet('afk');
+    await repo.run(['loop', '--max-iterations', '1']);
+    expect(JSON.stringify(repo.lines())).not.toMatch('Salary 12345');
+    expect(told).toEqual([expect.stringMatching('ENOENT'), expect.stringMatching('outside your shell’s sandbox')]);
+    expect(repo.lines('story-verified')).toHaveLength(1);
+  });
 
 test('a rule in the config covers a replay only where it covers the whole command', () => {
   const allows = (rule, command) => allowsCommand({ roles: { tester: { allow: [rule] } } }, 'tester', command);

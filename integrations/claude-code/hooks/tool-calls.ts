@@ -81,7 +81,7 @@ export class ToolCalls {
     }
     const { command } = event.tool_input;
     if (RAN_EVENTS.includes(event.hook_event_name) && typeof command === 'string')
-      noteRun(this.#team, this.#agent, command);
+      noteRun(this.#team, this.#agent, command, ownSettings(this.#team.project.root).sandboxed ? 'confined' : 'ran');
     if (event.hook_event_name === 'PermissionDenied') await this.#recordDenial(event);
     if (event.hook_event_name !== 'PreToolUse') return {};
     this.#unchecked.delete(subjectOf(event.tool_input));
