@@ -58,11 +58,11 @@ export function allowances(project: Project, role: Role, writable?: string): Rul
   const configured = writable ? projectCommands(project) : [];
   const commands = [...LOOKING, ...configured, ...(role === 'senior-developer' ? COMMITTING : [])];
   // In a rule, a `*` stands for any words at all.
-  const exact = writable
-    ? exactCommands(project).filter((each) => !each.includes('*') && !commands.includes(each))
-    : [];
-  const patterns = new Set([...commands.map((command) => `${command} *`), ...exact]);
-  const servers = Object.keys(roles[role]?.mcpServers ?? {}).map((name) => `mcp__${name}`);
+  const isLiteral = (command: string): boolean => !command.includes('*');
+  const exact = writable ? exactCommands(project).filter((each) => isLiteral(each) && !commands.includes(each)) : [];
+  const patterns = new Set([...commands.filter(isLiteral).map((command) => `${command} *`), ...exact]);
+  // A rule must spell a server's name as its tools do.
+  const servers = Object.keys(roles[role]?.mcpServers ?? {}).map((name) => `mcp__${name.replace(/[^\w-]/g, '_')}`);
   return [
     ...[...SERVERS, ...servers].map((toolName) => ({ toolName })),
     under('Read', project.path()),

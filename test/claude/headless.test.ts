@@ -232,3 +232,38 @@ test('the Manager’s answer is not lost to what it says when a background comma
   });
   expect(await repo.quintet('run', 'What does this project do?')).toMatch('It greets people.');
 });
+
+test('a star in a check allows that check, and no other words in its place', async () => {
+  const seen = [];
+  const { repo } = await claudeRepo({
+    config: { checks: ['node *.check.js'] },
+    instead: {
+      async *build() {
+        for (const command of ['node *.check.js', 'node -p 41+1 a.check.js b']) seen.push((yield bash(command)).text);
+      },
+    },
+  });
+  repo.commit({ 'a.check.js': 'console.log("Checked");' });
+  await storyAt(repo, 'building');
+  await repo.quintet('afk');
+  await repo.run(['loop', '--max-iterations', '1']);
+  expect(seen).toEqual(['Checked', expect.stringMatching('not allowed now')]);
+});
+
+test('a role uses its own server without asking, whatever that is named', async () => {
+  const seen = [];
+  const server = { command: process.execPath, args: [quintetBin, 'mcp'] };
+  const { repo } = await claudeRepo({
+    config: { roles: { tester: { mcpServers: { 'my.server': server } } } },
+    instead: {
+      async *test() {
+        seen.push((yield call('mcp__my_server__note', {})).text);
+      },
+    },
+  });
+  await storyAt(repo, 'testing');
+  await repo.quintet('afk');
+  await repo.run(['loop', '--max-iterations', '1']);
+  expect(seen).toEqual([expect.not.stringMatching('No such tool')]);
+  expect(repo.lines('permission-requested')).toEqual([]);
+});
