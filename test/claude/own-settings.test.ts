@@ -374,6 +374,9 @@ test.each([
   ],
   [{ sandbox: { network: { deniedDomains: ['*'] } } }, 1],
   [{ sandbox: { network: { deniedDomains: ['example.com'] } } }, 0],
+  [{ permissions: { deny: ['WebFetch(domain:*)'] } }, 1],
+  [{ permissions: { deny: ['WebFetch(domain:127.0.0.1)'] } }, 1],
+  [{ permissions: { deny: ['WebFetch', 'WebFetch(domain:example.com)'] } }, 0],
   [{ statusLine: { command: 'echo ours' } }, 1],
 ])('an organisation’s settings %j get in the way in %i ways', (managed, count) => {
   expect(blockers({ managed, files: [managed], sandboxed: true, switches: [] })).toHaveLength(count);

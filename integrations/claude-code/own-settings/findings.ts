@@ -46,6 +46,9 @@ export function blockers(own: OwnSettings): Finding[] {
   const lists = files.flatMap(({ allowedHttpHookUrls: urls }) => (urls ? [urls] : []));
   const { allowManagedDomainsOnly, allowedDomains = [] } = managed.sandbox?.network ?? {};
   const denied = files.flatMap(({ sandbox }) => sandbox?.network?.deniedDomains ?? []);
+  const deniedFetch = files
+    .flatMap(({ permissions }) => permissions?.deny ?? [])
+    .find((rule) => rule === 'WebFetch(domain:*)' || rule === `WebFetch(domain:${LOOPBACK})`);
   const hooksOff = WITHOUT_HOOKS.find((name) => switches.includes(name));
   const denial = ruleAgainstTools(own);
   return [
@@ -59,6 +62,12 @@ export function blockers(own: OwnSettings): Finding[] {
       problem(
         `Claude Code’s \`sandbox.network.deniedDomains\` keeps it from calling Quintet’s hooks, ${NO_GUARDS}`,
         `Take "${LOOPBACK}" or "*" out of it.`,
+      ),
+    sandboxed &&
+      deniedFetch &&
+      problem(
+        `With its sandbox on, Claude Code’s \`permissions.deny\` keeps it from calling Quintet’s hooks, ${NO_GUARDS}`,
+        `Take "${deniedFetch}" out of it. A bare "WebFetch" denies only that tool.`,
       ),
     lists.length > 0 &&
       !lists.flat().some(takesHooks) &&
