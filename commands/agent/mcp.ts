@@ -20,11 +20,13 @@ async function relay(call: Call, endpoint: Endpoint): Promise<void> {
 }
 
 async function withNoRole(call: Call): Promise<void> {
-  const endpointFile = pluginEndpointFile();
+  const { claudeAbove } = await import('../../integrations/claude-code/session/pid.ts');
+  const claude = await claudeAbove(process.ppid, process.env.CLAUDE_CODE_SESSION_ID ?? '');
+  const endpointFile = pluginEndpointFile(claude);
   if (!endpointFile) return serveMcp({ toolbox: () => undefined }, call.signal()).closed;
   const { slashCommands } = await import('./slash.ts');
   return (await import('../../integrations/claude-code/plugin/server.ts')).servePlugin(
-    endpointFile,
+    { claude, endpointFile },
     (cwd) => slashCommands(call.cli, cwd),
     call.signal(),
   );

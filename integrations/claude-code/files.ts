@@ -52,6 +52,13 @@ export function readClaudeFile<Value>(schema: z.ZodType<Value>, path: string): V
   }
 }
 
+const sessionPath = (pid: number): string => join(claudeHome(), 'sessions', `${pid}.json`);
+
+/** The id of a process's conversation, if it is a Claude Code. */
+export function sessionOf(pid: number): string | undefined {
+  return readClaudeFile(z.object({ sessionId: z.string() }), sessionPath(pid))?.sessionId;
+}
+
 const sessionFile = z.object({ status: z.string(), waitingFor: z.string().optional() });
 
 /**
@@ -59,6 +66,6 @@ const sessionFile = z.object({ status: z.string(), waitingFor: z.string().option
  * Esc and dialogs fire no hook, so only this tells of them.
  */
 export function activityOf(pid: number): string | undefined {
-  const session = readClaudeFile(sessionFile, join(claudeHome(), 'sessions', `${pid}.json`));
+  const session = readClaudeFile(sessionFile, sessionPath(pid));
   return session?.waitingFor === 'dialog open' ? 'dialog' : session?.status;
 }

@@ -49,7 +49,7 @@ export function stopProcess(pid: number, signal: NodeJS.Signals): void {
 }
 
 /** Returns the function that gives a process's parent, and 0 where there is none. */
-async function ancestry(): Promise<(pid: number) => number> {
+export async function ancestry(): Promise<(pid: number) => number> {
   if (process.platform === 'linux') return (pid) => Number(/^PPid:\s*(\d+)/m.exec(procFile(pid, 'status'))?.[1] ?? 0);
   const rows = (await ps('-ax', '-o', 'pid=,ppid=')).map((row) => row.trim().split(/\s+/).map(Number));
   return (pid) => rows.find(([each]) => each === pid)?.[1] ?? 0;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { pluginHooks } from '../../integrations/claude-code/hooks/settings.ts';
-import { bash, call, claudeRepo, dutyOf, worktreeOf } from '../support/claude.ts';
+import { bash, call, claudeRepo, dutyOf, worktreeOf, wrapper } from '../support/claude.ts';
 import { needs, SLOW } from '../support/needs.ts';
 import { CHECK, packageRoot, Repo, scratchDir, teamRepo, until } from '../support/repo.ts';
 import { createStory } from '../support/story.ts';
@@ -195,4 +195,17 @@ test('the command hook guards a role with no launcher, and with no role does not
   expect(await hook(repo, 'not JSON', role)).toMatchObject({ exitCode: 2 });
   repo.write({ 'implementations/quintet.json': '{' });
   expect(await decision(repo, { ...event, tool_name: 'Read' })).toBe('deny');
+});
+
+needs('tmux')('a role is taken though a shell prefix and a version manager’s node wrap the plugin', async () => {
+  const shims = scratchDir();
+  wrapper(`'${process.execPath}' "$@"`, join(shims, 'node'));
+  const { repo, tmux } = await claudeRepo({ settings: { env: { CLAUDE_CODE_SHELL_PREFIX: wrapper('sh -c "$1"') } } });
+  await installPlugin(repo);
+  const claude = ['env', `PATH=${shims}:${repo.env.PATH}`, 'claude', '--permission-mode', 'default'];
+  const terminal = tmux.open(claude, repo.root);
+  await terminal.type('/quintet:senior-developer');
+  await terminal.shows('is now the Senior Developer');
+  await createStory(repo);
+  await repo.untilLine('plan-ready-for-review');
 });

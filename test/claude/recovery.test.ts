@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { apiError, bash, call, claudeRepo, processesOf, untilNoProcess } from '../support/claude.ts';
+import { apiError, bash, call, claudeRepo, processesOf, untilNoProcess, wrapper } from '../support/claude.ts';
 import { needs, SLOW } from '../support/needs.ts';
 import { until } from '../support/repo.ts';
 import { storyAt } from '../support/story.ts';
@@ -8,9 +8,10 @@ const ROLE = 'You are the Senior Developer';
 const forEver = () => new Promise(() => {});
 
 /** A developer's terminal with a story to build, whose turns are `turns`, one after another. */
-async function developer(turns, config = {}) {
+async function developer(turns, config = {}, settings = undefined) {
   const team = await claudeRepo({
     config: { roles: { 'senior-developer': { allow: ['Bash'] } }, ...config },
+    settings,
     instead: { build: (request, smooth) => turns.shift()(request, smooth) },
   });
   await storyAt(team.repo, 'building');
@@ -134,3 +135,15 @@ needs('tmux')(
     expect(other.repo.lines('agent-left').map(({ payload }) => payload.reason)).toEqual(['stopped']);
   },
 );
+
+needs('tmux')('Esc is noticed though a shell prefix stands between Claude Code and its server', async () => {
+  const env = { CLAUDE_CODE_SHELL_PREFIX: wrapper('sh -c "$1"') };
+  const { repo, terminal, untilTurn } = await developer(
+    [thinking, (_, smooth) => smooth()],
+    { interruptGrace: '1s' },
+    { env },
+  );
+  await untilTurn(1);
+  terminal.press('Escape');
+  await repo.untilLine('story-done');
+});

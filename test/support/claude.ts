@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { installClaude, subscription } from '../../scripts/support/claude.ts';
@@ -5,7 +7,7 @@ import { writeFiles } from '../../scripts/support/machine.ts';
 import { Model } from '../../scripts/support/model.ts';
 import { scriptedTeam } from '../../scripts/support/scripted-team.ts';
 import { Tmux } from '../../scripts/support/tmux.ts';
-import { packageRoot, quintetBin, teamRepo, until } from './repo.ts';
+import { packageRoot, quintetBin, scratchDir, teamRepo, until } from './repo.ts';
 
 export { apiError, bash, call } from '../../scripts/support/model.ts';
 export { OUTAGES, usageLimit, windowHeaders } from '../../scripts/support/outages.ts';
@@ -23,6 +25,12 @@ export function processesOf(repo) {
     .map((row) => /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(.*)/.exec(row))
     .map(([, pid, parent, , command]) => ({ pid: Number(pid), parent: Number(parent), command }))
     .filter(({ pid }) => ours.includes(pid));
+}
+
+/** Writes a shell script that stays as the parent of the command that it runs. Returns its path. */
+export function wrapper(command, path = join(scratchDir(), 'wrapper')) {
+  writeFileSync(path, `#!/bin/sh\n${command}\nexit $?\n`, { mode: 0o755 });
+  return path;
 }
 
 export function untilNoProcess(repo, counts = (_process) => true) {

@@ -1,10 +1,13 @@
 // Every hook loads this, so it imports little.
 import { join } from 'node:path';
 
-/** The endpoint file of the plugin's server. It is named after the Claude Code process, so that it outlasts `/clear`. */
-export function pluginEndpointFile(): string | undefined {
+/**
+ * The endpoint file of the plugin's server. It is named after the Claude Code process, so that it outlasts `/clear`.
+ * Only a hook is told that process's id.
+ */
+export function pluginEndpointFile(claude = Number(process.env.CLAUDE_PID) || process.ppid): string | undefined {
   const folder = process.env.CLAUDE_PLUGIN_DATA;
-  return folder && join(folder, `${process.ppid}.seat`);
+  return folder && join(folder, `${claude}.seat`);
 }
 
 /** The role that a typed prompt asks to take. */

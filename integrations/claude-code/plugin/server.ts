@@ -29,7 +29,7 @@ async function noteBaseTrial({ project, bus }: Team, signal: AbortSignal): Promi
  * the person types a role's command; from then on it is that role's monitor too.
  */
 export async function servePlugin(
-  endpointFile: string,
+  { claude, endpointFile }: { claude: number; endpointFile: string },
   typedIn: (cwd: string) => Typed,
   signal: AbortSignal,
 ): Promise<void> {
@@ -38,10 +38,7 @@ export async function servePlugin(
   const waker = new Waker(`${endpointFile}.wake`);
   let runner: PluginRunner | undefined;
   let playing: Promise<void> | undefined;
-  const mcp = serveMcp(
-    { toolbox: () => runner?.toolbox, onListed: () => runner?.toolsListed(process.ppid) },
-    stop.signal,
-  );
+  const mcp = serveMcp({ toolbox: () => runner?.toolbox, onListed: () => runner?.toolsListed(claude) }, stop.signal);
 
   async function takeRole(event: HookEvent): Promise<Reply> {
     const role = roleAskedFor(event.prompt);

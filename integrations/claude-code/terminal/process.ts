@@ -10,6 +10,7 @@ import { parseEvent } from '../hooks/events.ts';
 import { HOOKS_BLOCKED } from '../hooks/settings.ts';
 import { prepareLaunch, variablesIn } from '../launch.ts';
 import { OwnStatusLine } from '../own-settings/status-line.ts';
+import { claudeAbove } from '../session/pid.ts';
 import { Session, type SessionOptions } from '../session/session.ts';
 import { statusLine } from '../session/status-line.ts';
 import { Waker } from '../session/waker.ts';
@@ -73,7 +74,7 @@ export async function startTerminal(
     },
     status: (body, gone) => showStatus(ownLine.text(body), gone),
     ...relayRoutes(toolboxOf(team, options), {
-      linked: (pid) => session.conversation.toolsListed(pid),
+      linked: async (parent) => session.conversation.toolsListed(await claudeAbove(parent)),
       lost: () => quitting || end({ by: 'crash', cause: 'The Quintet server in Claude Code died.' }),
     }),
   });
