@@ -77,20 +77,19 @@ function squashMessage(github: GitHub, change: Change, { number }: Pull): object
 export const clearedAs = new WeakMap<Tracking, Pull['mergeable_state']>();
 
 /**
- * GitHub lets an administrator's token past any rule, even one that it is still working out. So its verdict must be
- * that nothing is in the way, or else the one that the poll has accounted for.
+ * GitHub lets an administrator's token past any rule, even one that it is still working out, and a queue waits only for
+ * required checks. So its verdict must be that nothing is in the way, or else the one that the poll has accounted for.
  */
-async function isStillClear(github: GitHub, { number }: Pull, story: Story): Promise<boolean> {
+async function isStillClear(github: GitHub, { number }: Pull, story: Story, isForQueue: boolean): Promise<boolean> {
   const state = (await github.get(`/pulls/${number}`, Pull)).mergeable_state ?? 'clean';
   if (state === 'clean' || state === 'has_hooks') return true;
   const was = story.pull?.tracking && clearedAs.get(story.pull.tracking);
-  return state === was && (state === 'unstable' || (isAdminMerge(story) && state === 'blocked'));
+  return state === was && (isForQueue || state === 'unstable' || (isAdminMerge(story) && state === 'blocked'));
 }
 
 async function askToMerge(github: GitHub, change: Change, pull: Pull, rules: Rules, onto: string): Promise<Landing> {
   const { commit } = change;
   const admin = isAdminMerge(change.story);
-  if (!(await isStillClear(github, pull, change.story))) return waiting(UNREPORTED);
   let said = 'no merge method is allowed';
   for (const merge_method of await methodsFor(github, rules)) {
     const body = { sha: commit, merge_method, ...(merge_method === 'squash' && squashMessage(github, change, pull)) };
@@ -178,11 +177,12 @@ export async function merge(github: GitHub, change: Change): Promise<Landing> {
     await change.recheck?.();
     const blocker = story.pull?.tracking?.status?.blocker;
     if (blocker) return waiting(isClerkStep(blocker) ? UNREPORTED : blocker);
+    const isForQueue = rules.queue && !isAdminMerge(story);
+    if (!(await isStillClear(github, pull, story, isForQueue))) return waiting(UNREPORTED);
     change.signal?.throwIfAborted();
-    const landing =
-      rules.queue && !isAdminMerge(story)
-        ? await enqueue(github, pull, commit)
-        : await askToMerge(github, change, pull, rules, onto);
+    const landing = isForQueue
+      ? await enqueue(github, pull, commit)
+      : await askToMerge(github, change, pull, rules, onto);
     // Dependants start from the base as it is now. If this fails, their own fetch makes up for it.
     if (landing.outcome === 'merged') await fetchBranch(project, into).catch(() => {});
     return landing;

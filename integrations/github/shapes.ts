@@ -45,6 +45,7 @@ export const Comment = z.object({
   body: text,
   author_association: text,
   state: text,
+  submitted_at: text,
   pull_request_review_id: z.number().nullish(),
   in_reply_to_id: z.number().nullish(),
   path: text,

@@ -37,6 +37,7 @@ const Workflow = z.object({
     z.object({
       pull_request: Filters.nullish(),
       pull_request_target: Filters.nullish(),
+      pull_request_review: Filters.nullish(),
       push: Filters.nullish(),
       workflow_run: Filters.nullish(),
     }),
@@ -66,10 +67,12 @@ function isPushed(filters: Filters, branch: string): boolean {
 }
 
 const STORY_BRANCH = 'quintet/story';
-const DEFAULT_TYPES = ['opened', 'synchronize', 'reopened'];
+/** Those of a pull request, and the one of a review that matters here. */
+const DEFAULT_TYPES = ['opened', 'synchronize', 'reopened', 'submitted'];
 
 const EVENTS = ['pull_request', 'pull_request_target', 'push'] as const;
-type Event = (typeof EVENTS)[number];
+const REVIEW = 'pull_request_review';
+type Event = (typeof EVENTS)[number] | typeof REVIEW;
 
 /** Whether one of these events is sure to run the workflow. False where its file does not tell. */
 export function isTriggered(yaml: string, trigger: Trigger, ...events: Event[]): boolean {
@@ -148,11 +151,11 @@ export async function mayFollowStory(root: string, commit: string, path: string)
 /** A run that GitHub should list. A file that several events set off has one for each, and their jobs can differ. */
 export interface DueRun {
   path: string;
-  event?: Event;
+  event?: string;
 }
 
-/** The runs that are `sure` to come, those that may, and those that come when it leaves draft. */
-export type Triggered = Record<'sure' | 'likely' | 'onReady', DueRun[]>;
+/** The runs that are `sure` to come, those that may, and those that come when it leaves draft or is reviewed. */
+export type Triggered = Record<'sure' | 'likely' | 'onReady' | 'onReview', DueRun[]>;
 
 interface PushedPull extends Pick<Trigger, 'base' | 'head' | 'actions' | 'labelled'> {
   commit: string;
@@ -174,7 +177,7 @@ export async function triggeredWorkflows(
 ): Promise<Triggered> {
   const paths = new Set<string>();
   for (const at of new Set([commit, tip, targetTip])) for (const path of await workflowsAt(root, at)) paths.add(path);
-  const triggered: Triggered = { sure: [], likely: [], onReady: [] };
+  const triggered: Triggered = { sure: [], likely: [], onReady: [], onReview: [] };
   if (paths.size === 0) return triggered;
   const changedSince = (at: string, renames: string): Promise<string[]> =>
     names(root, 'diff', '-z', '--name-only', renames, at, commit);
@@ -186,11 +189,12 @@ export async function triggeredWorkflows(
   const changed = await changedSince(fork, '--no-renames');
   const widest = { ...pull, files: changed, pushed: start ? await changedSince(start, '--no-renames') : changed };
   const ready = { ...trigger, actions: ['ready_for_review'], labelled: false };
+  const reviewed = { ...ready, actions: ['submitted'] };
   for (const path of paths) {
     const [own, now] = [await textAt(root, commit, path), await textAt(root, tip, path)];
     const before = changed.includes(path) ? await textAt(root, fork, path) : own;
     // GitHub takes a `pull_request` workflow from the merge with the base, so either side's change may decide.
-    const versions: Record<Event, string[]> = {
+    const versions = {
       push: [own],
       pull_request: changed.includes(path) ? [own, ...(now === before ? [] : [now])] : [now, before],
       pull_request_target: [targetTip === tip ? now : await textAt(root, targetTip, path), now, before],
@@ -202,6 +206,8 @@ export async function triggeredWorkflows(
       else if (isTriggered(newest, widest, event)) triggered.likely.push({ path, event });
       if (event !== 'push' && isSure(ready)) triggered.onReady.push({ path, event });
     }
+    if (versions.pull_request.every((yaml) => isTriggered(yaml, reviewed, REVIEW)))
+      triggered.onReview.push({ path, event: REVIEW });
   }
   return triggered;
 }

@@ -16,10 +16,10 @@ import {
 } from '../jobs.ts';
 import { isAdminMerge } from '../merge.ts';
 import { isRequired, type Rules } from '../rules.ts';
-import { PullEvent, trunkOf } from '../shapes.ts';
+import { type Comment, PullEvent, trunkOf } from '../shapes.ts';
 import { type DueRun, type Triggered, triggeredWorkflows } from '../triggers.ts';
 import type { PullContext } from './context.ts';
-import { expectedChecks, isOutside } from './outside-ci.ts';
+import { expectedAfterDeployment, expectedChecks, followsDeployment, isOutside } from './outside-ci.ts';
 import { withUnrun } from './skipped.ts';
 import { isAwaited } from './waivers.ts';
 
@@ -34,6 +34,7 @@ interface Expected {
   into: string;
   workflows: Triggered;
   checks: string[];
+  afterDeployment: string[];
 }
 
 /** Each push has a new Tracking. */
@@ -69,7 +70,8 @@ async function expectedOf(context: PullContext): Promise<Expected> {
       : ((await context.tipOf(pull.base.repo?.default_branch ?? base)) ?? tip),
     filesCompared: github.isServerBefore('3.22') ? 300 : 3000,
   });
-  const expected = { into, workflows, checks: await expectedChecks(context) };
+  const [checks, afterDeployment] = [await expectedChecks(context), await expectedAfterDeployment(context)];
+  const expected = { into, workflows, checks, afterDeployment };
   expectations.set(tracking, expected);
   return expected;
 }
@@ -78,14 +80,32 @@ function missing(name: string, cause: string, since?: number): Job {
   return { name, state: 'missing', cause, since, attempt: '', summary: '' };
 }
 
-/** When the pull request left draft, if it has since the push. */
-async function leftDraftAt({ github, pull, tracking }: PullContext): Promise<number | undefined> {
-  const events = (await github.list(`/issues/${pull.number}/events`, PullEvent).catch(ifRejected)) ?? [];
-  const at = timeOf(events.findLast(({ event }) => event === 'ready_for_review')?.created_at);
+/** GitHub gives whole seconds. */
+function ifSincePush({ tracking }: PullContext, written?: string | null): number | undefined {
+  const at = timeOf(written);
   return at !== undefined && at >= Math.floor(tracking.since / 1000) * 1000 ? at : undefined;
 }
 
-async function missingWorkflows(context: PullContext, ci: Ci, { sure, likely, onReady }: Triggered): Promise<Job[]> {
+/** When the pull request left draft, if it has since the push. */
+async function leftDraftAt(context: PullContext): Promise<number | undefined> {
+  const { github, pull } = context;
+  const events = (await github.list(`/issues/${pull.number}/events`, PullEvent).catch(ifRejected)) ?? [];
+  return ifSincePush(context, events.findLast(({ event }) => event === 'ready_for_review')?.created_at);
+}
+
+/** The same for its last approval. One that a workflow gives sets off no other. */
+function approvedAt(context: PullContext, reviews: readonly Comment[]): number | undefined {
+  const last = reviews.findLast(({ state, user }) => state === 'APPROVED' && user?.login !== 'github-actions[bot]');
+  return ifSincePush(context, last?.submitted_at);
+}
+
+async function missingWorkflows(
+  context: PullContext,
+  ci: Ci,
+  { sure, likely, onReady, onReview }: Triggered,
+  afterDeployment: readonly string[],
+  reviews: readonly Comment[],
+): Promise<Job[]> {
   const { github, tracking } = context;
   const { jobs, seesWorkflows } = ci;
   // Without workflow runs, nothing tells which workflow a job is from.
@@ -95,19 +115,29 @@ async function missingWorkflows(context: PullContext, ci: Ci, { sure, likely, on
   const hasStarted = ({ path, event }: DueRun, since = 0): boolean =>
     runsOf(path).some((run) => (!event || run.event === event) && (timeOf(run.run_started_at) ?? since) >= since);
   const due = github.now() - tracking.since < LIKELY_WITHIN_MS ? [...sure, ...likely] : sure;
-  // A run from the draft has often skipped its jobs, and says nothing of the one that is about to start.
+  // A run from the draft or from an earlier review has often skipped its jobs, and says nothing of the next one.
+  const again = (runs: DueRun[], at?: number): DueRun[] =>
+    at === undefined ? [] : runs.filter((run) => !hasStarted(run, at));
   const readyAt = onReady.length > 0 ? await leftDraftAt(context) : undefined;
-  const again = readyAt === undefined ? [] : onReady.filter((run) => !hasStarted(run, readyAt));
-  const absent = [...due.filter((run) => !hasStarted(run)), ...again];
+  const reviewedAt = approvedAt(context, reviews);
+  const undeployed = afterDeployment
+    .filter((path) => !runsOf(path).some(followsDeployment))
+    .map((path) => ({ path, event: 'deployment' }));
+  const absent = [...again(due, 0), ...again(onReady, readyAt), ...again(onReview, reviewedAt), ...undeployed];
   const disabled = absent.length > 0 ? await disabledWorkflows(github) : [];
   const cause = seesWorkflows
     ? 'has not started, as when Actions is switched off or the commit says [skip ci]'
     : 'cannot be seen, because the token may not read Actions';
-  // Another run of the file has its plain name.
-  const names = absent
+  const since = Math.max(readyAt ?? 0, (onReview.length > 0 && reviewedAt) || 0) || undefined;
+  const stands = absent
     .filter(({ path }) => !disabled.includes(path))
-    .map(({ path, event }) => `${workflowName(path)}${runsOf(path).length > 0 ? ` (${event})` : ''}`);
-  return [...new Set(names)].map((name) => missing(name, cause, readyAt));
+    .map(({ path, event }) => {
+      // Another run of the file has its plain name.
+      const name = `${workflowName(path)}${runsOf(path).length > 0 ? ` (${event})` : ''}`;
+      const why = event === 'deployment' ? 'has not started, though a deployment set it off before' : cause;
+      return missing(name, why, since);
+    });
+  return [...new Map(stands.map((job) => [job.name, job])).values()];
 }
 
 /** What ran where the story left its base is weaker evidence: beside CI that has spoken, it may only deploy the base. */
@@ -155,7 +185,7 @@ function awaitedFromApps({ sources }: Rules, jobs: readonly Job[]): string[] {
 }
 
 /** The CI of the pull request's commit, along with what is due and has not shown up. */
-export async function dueCi(context: PullContext, rules: Rules): Promise<Job[]> {
+export async function dueCi(context: PullContext, rules: Rules, reviews: readonly Comment[]): Promise<Job[]> {
   const ci = await ciOn(context.github, context.commit, isOfPull);
   const state = context.pull.mergeable_state;
   // A cancelled duplicate is harmless, unless GitHub holds it against a required check or it could hide an unseen one.
@@ -165,18 +195,23 @@ export async function dueCi(context: PullContext, rules: Rules): Promise<Job[]> 
     ? []
     : ci.replaced.filter((job) => job.state === 'cancelled' && binds(job));
   const jobs = worstByName([...ci.jobs, ...duplicates, ...(await jobsOnTestMerge(context, ci, rules))]);
-  const { workflows, checks } = await expectedOf(context);
+  const { workflows, checks, afterDeployment } = await expectedOf(context);
   const isAbsent = (name: string): boolean => !jobs.some((job) => isNamed(job, name));
   const awaited = [...rules.checks.filter(isAbsent), ...(state === 'blocked' ? awaitedFromApps(rules, jobs) : [])];
+  // A job of Actions does not stand for it. Under a name of its own it can be skipped, as it must once it has moved there.
+  const outside = checks
+    .filter((name) => !jobs.some((job) => isOutside(job) && isNamed(job, name)))
+    .map((name) => (isAbsent(name) ? name : `${name} (outside Actions)`));
   // Of two reasons to expect a check, the later one is given.
   const absent = worstByName([
     ...(await missingFromBase(context, jobs)),
-    ...checks.filter(isAbsent).map((name) => missing(name, 'has not started, though it ran before')),
+    ...outside.map((name) => missing(name, 'has not started, though it ran before')),
     ...awaited.map((name) => missing(name, 'is required, and has not started')),
   ]);
   // A ruleset may require a workflow from another repository.
   const required = state === 'blocked' ? rules.workflows.map((path) => ({ path })) : [];
   const expected = { ...workflows, sure: [...workflows.sure, ...required] };
-  const due = [...(await withUnrun(context, jobs)), ...(await missingWorkflows(context, ci, expected)), ...absent];
+  const unstarted = await missingWorkflows(context, ci, expected, afterDeployment, reviews);
+  const due = [...(await withUnrun(context, jobs)), ...unstarted, ...absent];
   return [...due, ...unseenCi(context, ci, due)];
 }

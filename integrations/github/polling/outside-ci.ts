@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { jobsOn } from '../ci.ts';
 import { ifRejected } from '../failures.ts';
 import { checkOf, type Job, mayBeActions, timeOf } from '../jobs.ts';
-import { Pull } from '../shapes.ts';
+import { Pull, type WorkflowRun } from '../shapes.ts';
 import type { PullContext } from './context.ts';
 
 const CLOSED_READ = 20;
@@ -34,21 +34,32 @@ export async function lastMerges({ github, pull }: PullContext): Promise<{ sha: 
   );
 }
 
-/** The checks that most of the last merges had. One that only some had may depend on their files. */
-async function usualChecks(context: PullContext): Promise<string[]> {
+/** Of the names that `namesIn` finds in a commit's CI, those of the previous push and of most of the last merges. */
+async function ranBefore(context: PullContext, namesIn: (jobs: Job[]) => string[]): Promise<string[]> {
+  const { github, tracking } = context;
+  const own = tracking.earlier ? namesIn(await jobsOn(github, tracking.earlier)) : [];
   const merged = await lastMerges(context);
-  const checks: string[] = [];
-  for (const { sha, at } of merged) {
-    // What began after the merge was set off by it.
-    const before = (await jobsOn(context.github, sha)).filter((job) => isOutside(job) && (job.since ?? 0) < at);
-    checks.push(...new Set(before.map(checkOf)));
-  }
-  return checks.filter((check) => checks.filter((each) => each === check).length > merged.length / 2);
+  const names: string[] = [];
+  // What began after a merge was set off by it.
+  for (const { sha, at } of merged)
+    names.push(...new Set(namesIn((await jobsOn(github, sha)).filter(({ since = 0 }) => since < at))));
+  // One that only some had may depend on their files.
+  const usual = names.filter((name) => names.filter((each) => each === name).length > merged.length / 2);
+  return [...new Set([...own, ...usual])];
 }
 
-/** The outside checks that ran on this pull request's last commit, or usually run on others. */
-export async function expectedChecks(context: PullContext): Promise<string[]> {
-  const { earlier } = context.tracking;
-  const own = earlier ? (await jobsOn(context.github, earlier)).filter(isOutside).map(checkOf) : [];
-  return [...new Set([...own, ...(await usualChecks(context))])];
+export function expectedChecks(context: PullContext): Promise<string[]> {
+  return ranBefore(context, (jobs) => jobs.filter(isOutside).map(checkOf));
+}
+
+/** Each status of a deployment starts a run, and a workflow skips those that it is not meant for. */
+export function followsDeployment({ event, conclusion }: WorkflowRun): boolean {
+  return /^deployment(_status)?$/.test(event ?? '') && conclusion !== 'skipped';
+}
+
+/** The paths of the workflows that test a preview. Their files do not say whether a pull request is deployed. */
+export function expectedAfterDeployment(context: PullContext): Promise<string[]> {
+  return ranBefore(context, (jobs) =>
+    jobs.flatMap(({ workflow }) => (workflow && followsDeployment(workflow) && workflow.path) || []),
+  );
 }

@@ -83,7 +83,7 @@ async function readOpenPull(
   const consented = story.duty.kind === 'merge';
   const hasRules = isAtPull(story) && (consented || !['clean', 'unknown'].includes(pull.mergeable_state ?? ''));
   const rules = hasRules ? await rulesOf(github, pull, consented) : NO_RULES;
-  const jobs = isHead && isCurrent(context) ? await dueCi(context, rules) : [];
+  const jobs = isHead && isCurrent(context) ? await dueCi(context, rules, feeds.review) : [];
   await cancelHung(context, jobs);
   await reportFlaky(context, jobs);
   const ci = await ciNews(context, jobs);
