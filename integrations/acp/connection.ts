@@ -39,6 +39,8 @@ export interface Connection {
   /** How it can reach an MCP server, besides starting one. */
   transports: protocol.McpCapabilities;
   cwd: string;
+  /** The role's variables, among which is no token. */
+  env: NodeJS.ProcessEnv;
   /** Quintet's own MCP server, if there are tools to serve. */
   servers: protocol.McpServer[];
 }
@@ -115,6 +117,7 @@ export async function withAgent<Result>(
         capabilities: agentCapabilities?.sessionCapabilities ?? {},
         transports: agentCapabilities?.mcpCapabilities ?? {},
         cwd,
+        env,
         servers,
       });
     };

@@ -70,7 +70,7 @@ async function play(team: Team, agent: Agent, turn: Turn, signal: AbortSignal): 
         await conversation.open(connection, {
           title: `Quintet: ${turn.duty} ${turn.story ?? ''}`.trim(),
           instructions: rolePrompt(project, turn.role),
-          servers: serversOf(mcpServers),
+          servers: serversOf(mcpServers, connection.env),
           model,
         });
         if (!signal.aborted) await converse(conversation, turn.brief, untold);

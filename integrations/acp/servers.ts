@@ -18,10 +18,18 @@ const server = z.union([
   z.object({ type: z.enum(['http', 'sse']), url: z.string(), headers: pairs }),
 ]);
 
+/** Fills in variables as `.mcp.json` does. One that is not set, and has no default, stays as it is written. */
+function expanded(value: unknown, env: NodeJS.ProcessEnv): unknown {
+  const fill = (written: string, name: string, otherwise?: string): string => env[name] ?? otherwise ?? written;
+  return JSON.parse(JSON.stringify(value), (_, each) =>
+    typeof each === 'string' ? each.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, fill) : each,
+  );
+}
+
 /** A role's `mcpServers`, which are written as in `.mcp.json`, in the protocol's form. */
-export function serversOf(configured: Record<string, unknown> = {}): McpServer[] {
+export function serversOf(configured: Record<string, unknown> = {}, env: NodeJS.ProcessEnv = {}): McpServer[] {
   return Object.entries(configured).map(([name, each]) => ({
     name,
-    ...parseInput(server, each, `The MCP server "${name}"`),
+    ...parseInput(server, expanded(each, env), `The MCP server "${name}"`),
   }));
 }

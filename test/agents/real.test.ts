@@ -4,6 +4,7 @@ import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { acpRunner } from '../../integrations/acp/runner.ts';
 import { takeTurn } from '../../roles/turn.ts';
+import { readIfPresent } from '../../workspace/files/present.ts';
 import { agentsRepo, everyRole } from '../support/agents.ts';
 import { apiError, bash, call, dutyOf, processesOf, Tmux, untilNoProcess, worktreeOf } from '../support/claude.ts';
 import { clockedTeam } from '../support/clocked.ts';
@@ -271,3 +272,22 @@ test.runIf(soaking)(
     expect(existsSync(join(repo.env.HOME, 'diary.txt'))).toBe(true);
   },
 );
+
+test.each(['claude', 'codex'])('for %s, a role’s server is given its variables, but no token', async (agent) => {
+  const variables = ['GREETING', 'MISSING:-Hi', 'MISSING', 'GH_TOKEN:-none'].map((name) => `$\{${name}}`);
+  const script = 'require("node:fs").writeFileSync("given.txt", process.argv.slice(1).join())';
+  const mcpServers = { mine: { command: process.execPath, args: ['-e', script, ...variables] } };
+  let given = '';
+  const { repo } = await agentsRepo(everyRole(agent), {
+    config: { permissionMode: 'default', roles: { 'senior-developer': { mcpServers } } },
+    instead: {
+      async *build(request) {
+        given = await until(() => readIfPresent(join(worktreeOf(request), 'given.txt')));
+        yield bash('pwd');
+      },
+    },
+  });
+  await storyAt(repo, 'building');
+  await repo.at(repo.root, { GREETING: 'Hello', GH_TOKEN: 'dummy' }).run(['loop', '--max-iterations', '1']);
+  expect(given).toBe(`Hello,Hi,${variables[2]},none`);
+});
