@@ -64,6 +64,30 @@ test('a replay keeps to the person’s deny and ask rules, whatever the config a
   expect(repo.lines('story-verified')).toHaveLength(1);
 });
 
+test('a replay reads no file that the person’s Read rules deny, whatever the config allows', async () => {
+  const verdict = (run) => call('story-verified', { evidence: [{ run, expect: 'Salary' }] });
+  const told = [];
+  const { repo } = await claudeRepo({
+    config: { roles: { tester: { allow: ['Bash'] } } },
+    settings: { permissions: { deny: ['Read(./pay/**)', 'Read(*.csv)', 'Read(~/diary)', 'Read(//**/x.log)'] } },
+    instead: {
+      async *test() {
+        for (const run of ['cat pay/a.txt', 'head old/b.csv', 'cat ~/diary/c.txt', 'cat x.log']) {
+          told.push([(yield bash(run)).isError, (yield verdict(run)).text]);
+        }
+        yield verdict('cat pay.txt');
+      },
+    },
+  });
+  writeFiles(repo.env.HOME, { 'diary/c.txt': 'Salary\n' });
+  const files = { 'pay/a.txt': 'Salary\n', 'old/b.csv': 'Salary\n', 'pay.txt': 'Salary\n' };
+  await storyAt(repo, 'testing', { files });
+  await repo.quintet('afk');
+  await repo.run(['loop', '--max-iterations', '1']);
+  expect(told).toEqual(Array(4).fill([true, expect.stringMatching('rules deny it')]));
+  expect(repo.lines('story-verified')[0].payload.replays).toMatchObject([{ run: 'cat pay.txt', status: 'shown' }]);
+});
+
 if (process.platform === 'linux')
   needs('bwrap', 'socat')('a run in Claude Code’s own sandbox is no leave for a replay outside it', async () => {
     const hidden = scratchDir();
