@@ -603,6 +603,20 @@ test('an assertion that only ends like a constant can fail', () => {
   for (const claim of ['True', '1', '"one1"']) expect(added(claim)).toMatch(/no assertion of its own/);
 });
 
+test('the two arms of an `if` may become one comparison, if it keeps their condition', () => {
+  const tested = (claim) => `func TestRead(t *testing.T) {\n\terr := Read(c.text)\n\t${claim}\n}\n`;
+  const was = tested('if c.isBad {\n\t\tassert.Error(t, err)\n\t} else {\n\t\tassert.NoError(t, err)\n\t}');
+  const lost = (guard) => lostAfter('inconclusive', ['a_test.go', was, tested(`if ${guard} {\n\t\tt.Error(err)\n\t}`)]);
+  expect(lost('(err != nil) != c.isBad')).toBe('');
+  expect(lost('err != nil')).toMatch(/loses or rewrites 2 assertions/);
+});
+
+test('a test that another of its name shadows is counted in full', () => {
+  const rows = (...ids) => ids.map((id) => ({ file: 'test_a.py', path: [`test_f[${id}]`], status: 'passed' }));
+  const ran = { base: rows('a', 'b', 'c'), commit: rows('x') };
+  expect(lostTests([], readTestEdits([]), ran, 'passed')).toEqual([expect.stringMatching(/3 tests of the base/)]);
+});
+
 test('an example may rename a variable, but not change its result', () => {
   const example = edit('a.py', 'def f(x):\n    """\n    >>> f(self)\n    4\n    """\n    return 4\n');
   expect(read(example('self', 'items'))).toBe('');

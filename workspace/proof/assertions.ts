@@ -1,5 +1,5 @@
 // Finds assertions, and judges how much each one pins down.
-import { closing, statementEnd, unformatted } from './source.ts';
+import { closing, literalsIn, statementEnd, unformatted } from './source.ts';
 
 const ASSERTION = new RegExp(
   [
@@ -119,6 +119,17 @@ const EXACTLY =
 const NOT_A_SUBJECT = /^(assert|expect|self$|to[A-Z]|if$|t$|not$|is$|await$|with$|pytest$)|[eE]qual|Errorf?$|Fatalf?$/;
 const subjectsOf = (assertion: string): string[] =>
   (assertion.match(/[A-Za-z_]\w*/g) ?? []).filter((word) => !NOT_A_SUBJECT.test(word));
+
+/** Whether an assertion has every name and value of another, as when the two arms of an `if` become one comparison. */
+export function takesIn(now: string, old: string): boolean {
+  const termsOf = (assertion: string): string[] => {
+    const claim = assertion.replace(/(\b[tb]\.(Error|Fatal)\w*\(|"[^"]*%[#+]?[a-z]).*/, '');
+    return [...subjectsOf(claim), ...literalsIn(claim)];
+  };
+  const [wanted, there] = [termsOf(old), termsOf(now)];
+  const isOneClaim = !/&&|\|\||\bor\b/.test(withoutStrings(now));
+  return isOneClaim && wanted.length > 0 && wanted.every((term) => there.includes(term));
+}
 
 /** An old assertion, and the new one most like it, where that has a looser form. */
 export function loosened(removed: readonly string[], added: readonly string[]): [string, string] | undefined {

@@ -94,7 +94,8 @@ function stoppedRunning({ base, commit }: Ran, edits: TestEdits, explained: read
   const spare = (mayBeOld ? [] : came).filter((test) => !edits.added.some(({ name }) => name === test.path.at(-1)));
   const loose = gone.filter((test) => !isFixed(test));
   const fileOf = ({ file = '' }: TestResult): string => edits.kept.find(([old]) => old.file === file)?.[1].file ?? file;
-  return [...gone.filter(isFixed), ...without(loose, spare, fileOf)];
+  const shorter = new Set(without(loose, spare, fileOf).map(fileOf));
+  return [...gone.filter(isFixed), ...loose.filter((test) => shorter.has(fileOf(test)))];
 }
 
 /** Files of test data that only lost lines, which went nowhere else. */

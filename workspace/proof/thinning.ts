@@ -1,7 +1,7 @@
 // Reads how an old test came to hold less. Each sentence says what is in the text, and leaves the judging to its reader.
 import type { Verdict } from '../../bus/protocol/story/proof.ts';
 import { counted } from '../../bus/views/text.ts';
-import { clausesOf, JUST_FAILS, loosened, STANDS_IN, tolerancesIn } from './assertions.ts';
+import { clausesOf, JUST_FAILS, loosened, STANDS_IN, takesIn, tolerancesIn } from './assertions.ts';
 import type { Declared } from './declarations.ts';
 import { withoutMessages } from './messages.ts';
 import {
@@ -83,7 +83,7 @@ function lostAssertions(old: Declared, now: Declared, edits: TestEdits, mayLose:
   if (silenced && now.assertions.length < old.assertions.length)
     return `has an assertion that can no longer fail it: ${quote(silenced)}`;
   const unsaid = removed.filter((each) => !isNowRaises(each, now, added));
-  const dropped = unsaid.filter((each) => !livesOn(each, addedCode));
+  const dropped = unsaid.filter((each) => !livesOn(each, addedCode) && !added.some((one) => takesIn(one, each)));
   const becameTable =
     LOOP.test(now.bare) && !LOOP.test(old.bare) && overlap(literalsIn(old.code), literalsIn(now.code)) > 0.7;
   if (removed.length > added.length && (now.assertions.length === 0 || (mayLose && dropped.length > 0 && !becameTable)))
