@@ -124,6 +124,11 @@ export function isOfPull({ event }: WorkflowRun): boolean {
   return !event || /^(push|pull_request(_review|_target)?|deployment(_status)?|dynamic)$/.test(event);
 }
 
+/** Whether a ruleset started the run. Its path can be that of one of the repository's own workflows. */
+export function isOfRuleset({ workflow_url }: WorkflowRun): boolean {
+  return workflow_url?.includes('/required_workflows/') === true;
+}
+
 /** A workflow goes by its file's name, which it has even when that file cannot be read. */
 export function workflowName(path: string): string {
   return posix.basename(path.replace(/@.*/, ''));

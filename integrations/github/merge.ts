@@ -10,8 +10,10 @@ import { rewrittenBase } from '../../workspace/forge/rewritten.ts';
 import { isAncestor } from '../../workspace/git/git.ts';
 import { trialMerge } from '../../workspace/git/landing.ts';
 import { redact } from '../../workspace/secrets/redact.ts';
+import { ciOn } from './ci.ts';
 import type { GitHub } from './client.ts';
 import { ifRejected, NoAnswer, Rejection, workflowHint } from './failures.ts';
+import { isOfPull, type Job } from './jobs.ts';
 import { closing, harmless, withoutSkipping } from './prose.ts';
 import { titleOf } from './publish.ts';
 import { methodsFor, type Rules, rulesOf } from './rules.ts';
@@ -73,18 +75,24 @@ function squashMessage(github: GitHub, change: Change, { number }: Pull): object
   return { commit_title: `${titleOf(github, change)} (#${number})`, commit_message };
 }
 
-/** GitHub's verdict on a pull request, when a poll last found nothing in its way. */
-export const clearedAs = new WeakMap<Tracking, Pull['mergeable_state']>();
+/** GitHub's verdict on a pull request, and its CI, when a poll last found nothing in its way. */
+export const clearedAs = new WeakMap<Tracking, { state: Pull['mergeable_state']; jobs: readonly Job[] }>();
 
 /**
  * GitHub lets an administrator's token past any rule, even one that it is still working out, and a queue waits only for
  * required checks. So its verdict must be that nothing is in the way, or else the one that the poll has accounted for.
+ * A new job need not change the verdict, so the same goes for each job that has not passed.
  */
-async function isStillClear(github: GitHub, { number }: Pull, story: Story, isForQueue: boolean): Promise<boolean> {
+async function isStillClear(github: GitHub, { number }: Pull, change: Change, isForQueue: boolean): Promise<boolean> {
+  const { story, commit } = change;
+  const was = story.pull?.tracking && clearedAs.get(story.pull.tracking);
+  const unpassed = (jobs: readonly Job[] = []): string[] =>
+    jobs.flatMap((job) => (job.state === 'passed' ? [] : job.name));
+  const { jobs } = await ciOn(github, commit, isOfPull);
+  if (unpassed(jobs).some((name) => !unpassed(was?.jobs).includes(name))) return false;
   const state = (await github.get(`/pulls/${number}`, Pull)).mergeable_state ?? 'clean';
   if (state === 'clean' || state === 'has_hooks') return true;
-  const was = story.pull?.tracking && clearedAs.get(story.pull.tracking);
-  return state === was && (isForQueue || state === 'unstable' || (isAdminMerge(story) && state === 'blocked'));
+  return state === was?.state && (isForQueue || state === 'unstable' || (isAdminMerge(story) && state === 'blocked'));
 }
 
 async function askToMerge(github: GitHub, change: Change, pull: Pull, rules: Rules, onto: string): Promise<Landing> {
@@ -178,7 +186,7 @@ export async function merge(github: GitHub, change: Change): Promise<Landing> {
     const blocker = story.pull?.tracking?.status?.blocker;
     if (blocker) return waiting(isClerkStep(blocker) ? UNREPORTED : blocker);
     const isForQueue = rules.queue && !isAdminMerge(story);
-    if (!(await isStillClear(github, pull, story, isForQueue))) return waiting(UNREPORTED);
+    if (!(await isStillClear(github, pull, change, isForQueue))) return waiting(UNREPORTED);
     change.signal?.throwIfAborted();
     const landing = isForQueue
       ? await enqueue(github, pull, commit)

@@ -15,6 +15,10 @@ export async function hasQueue(github: GitHub, { node_id: id }: Pull): Promise<b
   return (await github.query(QUERY, { id }, Reply, SETTING_KEPT_MS))?.node.isMergeQueueEnabled === true;
 }
 
+export async function isInQueue(github: GitHub, { node_id: id }: Pull): Promise<boolean> {
+  return (await github.query(QUERY, { id }, Reply))?.node.isInMergeQueue === true;
+}
+
 /** Whether a pull request that was put in the queue has left it without being merged. */
 export async function hasDroppedOut(github: GitHub, { node_id: id }: Pull): Promise<boolean> {
   const { node } = (await github.query(QUERY, { id }, Reply)) ?? {};

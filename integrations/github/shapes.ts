@@ -83,6 +83,7 @@ export const WorkflowJobs = z.object({ jobs: z.array(WorkflowJob) });
 const WorkflowRun = z.object({
   id: z.number(),
   workflow_id: z.number().nullish(),
+  workflow_url: text,
   path: text,
   event: text,
   status: text,

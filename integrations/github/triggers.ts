@@ -151,7 +151,7 @@ export async function mayFollowStory(root: string, commit: string, path: string)
 /** A run that GitHub should list. A file that several events set off has one for each, and their jobs can differ. */
 export interface DueRun {
   path: string;
-  event?: string;
+  event: string;
 }
 
 /** The runs that are `sure` to come, those that may, and those that come when it leaves draft or is reviewed. */

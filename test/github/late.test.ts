@@ -106,3 +106,50 @@ test.each(['blocked', 'behind'])('a pull request that stays %s goes into the que
   await crew.poll();
   expect(hub.pull().events).toEqual([{ event: 'added_to_merge_queue' }]);
 });
+
+test.each([
+  ['blocked', null],
+  ['behind', 'failure'],
+  ['clean', 'queued'],
+])('a check that shows up after the poll is seen, though the verdict stays %s', async (state, outcome) => {
+  const { hub, crew } = await consented();
+  hub.queue = true;
+  hub.pull().fields.mergeable_state = state;
+  const from = hub.server.calls.length;
+  hub.server.before = () => {
+    const reads = hub.server.calls.slice(from).filter(({ line }) => line.endsWith('/pulls/1'));
+    if (reads.length === 2 && hub.runs.length === 0) hub.ci(1, 'e2e', outcome);
+  };
+  await crew.poll();
+  expect(hub.pull().events).toEqual([]);
+  hub.ci(1, 'e2e', 'success');
+  await crew.poll();
+  expect(hub.pull().events).toEqual([{ event: 'added_to_merge_queue' }]);
+});
+
+test('a comment takes a pull request out of the queue, though the reply to its entry was lost', async () => {
+  const { hub, crew } = await consented();
+  hub.queue = true;
+  hub.server.faults.push({ match: /graphql/, times: 1, answer: 'lose' });
+  await crew.poll().catch(() => {});
+  expect([hub.pull().events.length, crew.story().pull.tracking.status.queued]).toEqual([1, undefined]);
+  hub.say(1, 'comments', 'owner', { body: 'Wait, this is wrong.' });
+  await crew.poll();
+  expect(hub.pull().events.at(-1)).toEqual({ event: 'removed_from_merge_queue' });
+});
+
+test.each([
+  ['own', 'the check ci.yml (ruleset) to start'],
+  ['required', 'the check ci.yml (pull_request) to start'],
+])('the %s ci.yml does not stand for its namesake, where a ruleset requires one', async (first, awaited) => {
+  const { hub, crew } = await openPull({ files: workflow('ci', 'pull_request') });
+  const workflows = [{ path: '.github/workflows/ci.yml', repository_id: 2 }];
+  hub.rules = [{ type: 'workflows', parameters: { workflows } }];
+  hub.ci(1, 'first', 'success', '', { isRuled: first === 'required' });
+  await crew.send('human', 'merge-approved', { admin: true });
+  await crew.poll();
+  expect([crew.story().step, blocker(crew)]).toEqual(['merge', awaited]);
+  hub.ci(1, 'second', 'success', '', { isRuled: first === 'own' });
+  await crew.poll();
+  expect(crew.story().stage).toBe('merged');
+});

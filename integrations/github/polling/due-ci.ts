@@ -7,6 +7,7 @@ import {
   checkOf,
   isNamed,
   isOfPull,
+  isOfRuleset,
   type Job,
   lastChangeOf,
   mayBeActions,
@@ -16,7 +17,7 @@ import {
 } from '../jobs.ts';
 import { isAdminMerge } from '../merge.ts';
 import { isRequired, type Rules } from '../rules.ts';
-import { type Comment, PullEvent, trunkOf } from '../shapes.ts';
+import { type Comment, PullEvent, trunkOf, type WorkflowRun } from '../shapes.ts';
 import { type DueRun, type Triggered, triggeredWorkflows } from '../triggers.ts';
 import type { PullContext } from './context.ts';
 import { expectedAfterDeployment, expectedChecks, followsDeployment, isOutside } from './outside-ci.ts';
@@ -28,6 +29,9 @@ export const START_WITHIN_MS = 5 * 60_000;
 
 /** How long a workflow that may not run at all has to show up. Nobody is asked about it. */
 const LIKELY_WITHIN_MS = 60_000;
+
+/** In place of the event of a run that a ruleset asks for, which its rule does not name. */
+const RULESET = 'ruleset';
 
 interface Expected {
   /** The base and the trunk for which this holds. */
@@ -112,8 +116,12 @@ async function missingWorkflows(
   if (!seesWorkflows && jobs.some(({ run }) => run && mayBeActions(run))) return [];
   const runsOf = (path: string): Ci['workflows'] =>
     ci.workflows.filter((run) => workflowName(run.path ?? '') === workflowName(path));
-  const hasStarted = ({ path, event }: DueRun, since = 0): boolean =>
-    runsOf(path).some((run) => (!event || run.event === event) && (timeOf(run.run_started_at) ?? since) >= since);
+  const isOwn = (path: string): boolean =>
+    [...sure, ...likely].some((each) => each.event !== RULESET && workflowName(each.path) === workflowName(path));
+  const isRunFor = ({ path, event }: DueRun, run: WorkflowRun): boolean =>
+    event === RULESET ? isOfRuleset(run) || !isOwn(path) : run.event === event && !isOfRuleset(run);
+  const hasStarted = (wanted: DueRun, since = 0): boolean =>
+    runsOf(wanted.path).some((run) => isRunFor(wanted, run) && (timeOf(run.run_started_at) ?? since) >= since);
   const due = github.now() - tracking.since < LIKELY_WITHIN_MS ? [...sure, ...likely] : sure;
   // A run from the draft or from an earlier review has often skipped its jobs, and says nothing of the next one.
   const again = (runs: DueRun[], at?: number): DueRun[] =>
@@ -130,7 +138,7 @@ async function missingWorkflows(
     : 'cannot be seen, because the token may not read Actions';
   const since = Math.max(readyAt ?? 0, (onReview.length > 0 && reviewedAt) || 0) || undefined;
   const stands = absent
-    .filter(({ path }) => !disabled.includes(path))
+    .filter(({ path, event }) => event === RULESET || !disabled.includes(path))
     .map(({ path, event }) => {
       // Another run of the file has its plain name.
       const name = `${workflowName(path)}${runsOf(path).length > 0 ? ` (${event})` : ''}`;
@@ -209,7 +217,7 @@ export async function dueCi(context: PullContext, rules: Rules, reviews: readonl
     ...awaited.map((name) => missing(name, 'is required, and has not started')),
   ]);
   // A ruleset may require a workflow from another repository.
-  const required = state === 'blocked' ? rules.workflows.map((path) => ({ path })) : [];
+  const required = state === 'blocked' ? rules.workflows.map((path) => ({ path, event: RULESET })) : [];
   const expected = { ...workflows, sure: [...workflows.sure, ...required] };
   const unstarted = await missingWorkflows(context, ci, expected, afterDeployment, reviews);
   const due = [...(await withUnrun(context, jobs)), ...unstarted, ...absent];

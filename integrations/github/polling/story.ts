@@ -9,7 +9,7 @@ import { commitOf } from '../../../workspace/git/git.ts';
 import { ifRejected } from '../failures.ts';
 import { isPending, type Job, nameOnBase } from '../jobs.ts';
 import { clearedAs, isAdminMerge } from '../merge.ts';
-import { hasDroppedOut } from '../queue.ts';
+import { hasDroppedOut, isInQueue } from '../queue.ts';
 import { isRequired, NO_RULES, rulesOf } from '../rules.ts';
 import { isMerged, Pull } from '../shapes.ts';
 import { carryOver, conflictNews, foreignTip, hasConflict } from './branch.ts';
@@ -38,8 +38,13 @@ async function watchQueue({ github, pull, story, commit, send, thorough }: PullC
 }
 
 /** A story that has lost its consent, by a comment or a revision, must not be merged by the queue behind its back. */
-async function leaveQueue({ github, pull, story, commit, send }: PullContext): Promise<void> {
-  await github.mutate('dequeuePullRequest', { id: pull.node_id }).catch(ifRejected);
+async function leaveQueue({ github, pull, story, tracking, commit, send }: PullContext): Promise<void> {
+  const { queued, consented } = tracking.status ?? {};
+  // The reply to its entry may have been lost. After a refusal, though, the person may have queued it by hand.
+  const mayBeQueued = queued || (consented && story.pull?.refusal?.seq !== story.duty.seq);
+  if (story.consent || !mayBeQueued) return;
+  if (queued || (await isInQueue(github, pull)))
+    await github.mutate('dequeuePullRequest', { id: pull.node_id }).catch(ifRejected);
   const payload = { commit, ...blockerFields(UNREPORTED), consented: false };
   await send({ from: 'github', type: 'pr-status', story: story.id, payload });
 }
@@ -99,7 +104,7 @@ async function readOpenPull(
   if (story.pull?.tracking !== tracking) return undefined;
   if (news.length > 0 || (tracking.late.length > 0 && isAtPull(story))) await report(context, story, news);
   for (const job of isAtPull(story) ? ci.redOnBase : []) await reportRedBase(context, job);
-  if (tracking.status?.queued && !story.consent) await leaveQueue(context);
+  await leaveQueue(context);
   await postReplies(context, feeds);
   // A conflict keeps workflows from starting, and an update of the branch starts them all anew.
   const mayStall = isAtPull(story) && !hasConflict(context) && !isUpdatedNext(context, jobs, rules);
@@ -124,7 +129,7 @@ async function readOpenPull(
   ]);
   const isClerksTurn = story.duty.kind === 'merge' && (blocker === undefined || isClerkStep(blocker));
   if (isClerksTurn && wasRefused(facts)) return undefined;
-  if (!blocker) clearedAs.set(tracking, pull.mergeable_state);
+  if (!blocker) clearedAs.set(tracking, { state: pull.mergeable_state, jobs });
   await reportStatus(context, jobs, blocker);
   return isClerksTurn ? { facts } : undefined;
 }

@@ -17,6 +17,8 @@ export type Run = {
   file?: string;
   event?: string;
   started?: number;
+  /** A ruleset started it. */
+  isRuled?: boolean;
   /** Its workflow has gone on to something else. */
   isBusy?: boolean;
   /** It has `if: always()`, so only force cancels it. */
@@ -159,6 +161,7 @@ export class Actions {
           ...{ id: run.id, workflow_id: run.workflow_id ?? run.id, event: run.event ?? 'pull_request' },
           ...{ path: pathOf(run.file), html_url: `https://github.example/acme/shop/actions/runs/${run.id}` },
           ...progressOf(run.isBusy ? { ...run, conclusion: null } : run),
+          workflow_url: `https://github.example/actions/${run.isRuled ? 'required_workflows' : 'workflows'}/${run.id}`,
           run_started_at: run.started && new Date(run.started).toISOString(),
         }));
       return { body: { workflow_runs } };
