@@ -40,6 +40,8 @@ const Workflow = z.object({
       pull_request_review: Filters.nullish(),
       push: Filters.nullish(),
       workflow_run: Filters.nullish(),
+      deployment: Filters.nullish(),
+      deployment_status: Filters.nullish(),
     }),
   ),
 });
@@ -145,6 +147,16 @@ export async function mayFollowStory(root: string, commit: string, path: string)
     return passes(on.workflow_run ?? {}, 'branches', [STORY_BRANCH]);
   } catch {
     return true;
+  }
+}
+
+/** Whether a deployment of this commit can set off the workflow, which GitHub takes from the commit itself. */
+export async function runsOnDeployment(root: string, commit: string, path: string): Promise<boolean> {
+  try {
+    const { on } = Workflow.parse(parseDocument(await textAt(root, commit, path)).toJS());
+    return on.deployment !== undefined || on.deployment_status !== undefined;
+  } catch {
+    return false;
   }
 }
 

@@ -6,10 +6,12 @@ import { openPull } from '../support/github/repo.ts';
 const workflow = (name, on) => ({ [`.github/workflows/${name}.yml`]: `on: ${on}\n` });
 const approve = (hub, login, at = Date.now()) =>
   hub.say(1, 'reviews', login, { state: 'APPROVED', submitted_at: new Date(at).toISOString() });
+const deployed = (hub, name, outcome) =>
+  hub.ci(1, name, outcome, '', { event: 'deployment_status', file: `${name}.yml` });
 
 /** Consents to a second push, after `report` has given the first one its CI. */
-async function pushedAgain(report) {
-  const site = await openPull();
+async function pushedAgain(report, options) {
+  const site = await openPull(options);
   const { hub, crew } = site;
   report(site);
   hub.say(1, 'comments', 'writer', { body: 'Warmer, please' });
@@ -49,12 +51,12 @@ test('no workflow is due for an approval from before the push, or for one that a
 });
 
 test('a workflow that a deployment set off before is due, and a run that skipped its jobs is not that run', async () => {
-  const deployed = (hub, name, outcome) =>
-    hub.ci(1, name, outcome, '', { event: 'deployment_status', file: `${name}.yml` });
-  const { hub, crew } = await pushedAgain(({ hub }) => {
+  const files = { ...workflow('e2e', 'deployment_status'), ...workflow('production', 'deployment_status') };
+  const report = ({ hub }) => {
     deployed(hub, 'e2e', 'success');
     deployed(hub, 'production', 'skipped');
-  });
+  };
+  const { hub, crew } = await pushedAgain(report, { files });
   hub.ci(1, 'unit', 'success');
   deployed(hub, 'e2e', 'skipped');
   await pollAt(crew, 6);
@@ -64,6 +66,17 @@ test('a workflow that a deployment set off before is due, and a run that skipped
   deployed(hub, 'e2e', 'success');
   await crew.poll();
   expect(crew.story().stage).toBe('merged');
+});
+
+test.each([
+  ['lacks its file', {}],
+  ['gives it another event', workflow('e2e', 'workflow_dispatch')],
+])('a workflow that a deployment set off before is not due on a commit that %s', async (_, files) => {
+  const { crew } = await pushedAgain(({ hub }) => deployed(hub, 'e2e', 'success'), {
+    files: { 'a.txt': '', ...files },
+  });
+  await pollAt(crew, 6);
+  expect([questions(crew), crew.story().stage]).toEqual([[], 'merged']);
 });
 
 test.each([

@@ -5,6 +5,7 @@ import { jobsOn } from '../ci.ts';
 import { ifRejected } from '../failures.ts';
 import { checkOf, type Job, mayBeActions, timeOf } from '../jobs.ts';
 import { Pull, type WorkflowRun } from '../shapes.ts';
+import { runsOnDeployment } from '../triggers.ts';
 import type { PullContext } from './context.ts';
 
 const CLOSED_READ = 20;
@@ -58,8 +59,12 @@ export function followsDeployment({ event, conclusion }: WorkflowRun): boolean {
 }
 
 /** The paths of the workflows that test a preview. Their files do not say whether a pull request is deployed. */
-export function expectedAfterDeployment(context: PullContext): Promise<string[]> {
-  return ranBefore(context, (jobs) =>
+export async function expectedAfterDeployment(context: PullContext): Promise<string[]> {
+  const paths = await ranBefore(context, (jobs) =>
     jobs.flatMap(({ workflow }) => (workflow && followsDeployment(workflow) && workflow.path) || []),
   );
+  const due: string[] = [];
+  for (const path of paths)
+    if (await runsOnDeployment(context.github.project.root, context.commit, path.replace(/@.*/, ''))) due.push(path);
+  return due;
 }
