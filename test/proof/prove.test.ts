@@ -36,6 +36,12 @@ test('a test that was red, and still is under an exit code of 0, is named', asyn
   expect(flags).toContain('checks-weakened: `sh run` exits 0 with 1 test failing: "halves"');
 });
 
+test('checks that cannot run on either side make no flag of a rewritten test', async () => {
+  const { proveChange } = prover(SAMPLE, { checks: ['exit 1'], proof: { time: '0' } });
+  const rewritten = await proveChange({ 'test/half.test.js': nodeTests(HALVES.replace('4', 'FOUR')) });
+  expect(rewritten.flags).toEqual([]);
+});
+
 test('a test that passes on the base is flagged, and one that cannot be imported there is inconclusive', async () => {
   const { proveChange } = prover(SAMPLE, { ...NODE, proof: { time: '0' } });
   const idle = await proveChange({

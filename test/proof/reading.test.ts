@@ -617,9 +617,26 @@ test('a test that another of its name shadows is counted in full', () => {
   expect(lostTests([], readTestEdits([]), ran, 'passed')).toEqual([expect.stringMatching(/3 tests of the base/)]);
 });
 
+test('a branch that is turned round into an exit is no way out', () => {
+  const tested = (body) => `func TestAll(t *testing.T) {\n\tfor _, c := range all {\n\t\t${body}\n\t}\n}\n`;
+  const claim = 'assert.True(t, Check(c))';
+  const [was, now] = [`if c.valid {\n\t\t\t${claim}\n\t\t}`, `if !c.valid {\n\t\t\tcontinue\n\t\t}\n\t\t${claim}`];
+  expect(lostAfter('passed', ['a_test.go', tested(was), tested(now)])).toBe('');
+  expect(lostAfter('passed', ['a_test.go', tested(claim), tested(now)])).toMatch(/gains a way out/);
+});
+
+test('a helper that leaves a file of tests, or a count that is respelled, loses nothing', () => {
+  const helper = 'func draw(t *testing.T) {\n\tif err := Draw(); err != nil {\n\t\tt.Fatal(err)\n\t}\n}\n';
+  expect(lostAfter('inconclusive', ['a_test.go', `package a\n${helper}${GO}`, `package a\n${GO}`])).toBe('');
+  const counting = (step) => `func TestCount(t *testing.T) {\n\tn${step}\n\tassert.Equal(t, 7, n)\n}\n`;
+  expect(lostAfter('inconclusive', ['a_test.go', counting(' += 1'), counting('++')])).toBe('');
+});
+
 test('an example may rename a variable, but not change its result', () => {
   const example = edit('a.py', 'def f(x):\n    """\n    >>> f(self)\n    4\n    """\n    return 4\n');
   expect(read(example('self', 'items'))).toBe('');
+  const [path, text] = example();
+  expect(read([path, text.replace('    4', "    u'a'"), text.replace('    4', "    'a'")])).toBe('');
   expect(read(example('    4', '    5'))).toMatch(/loses or rewrites an example/);
 });
 

@@ -204,7 +204,9 @@ export function lostExamples(code: readonly Edit[]): string[] {
   // A variable may be renamed, but not the function that is called, or the result.
   const unnamed = (example: string): string =>
     unformatted(
-      example.replace(/^.*/, (call) => call.replace(/(?<![\w."'])(?!(?:true|false)\b)[a-z_]\w*(?![\w(!"'])/g, '_')),
+      example
+        .replace(/\bu(?=["'])/g, '')
+        .replace(/^.*/, (call) => call.replace(/(?<![\w."'])(?!(?:true|false)\b)[a-z_]\w*(?![\w(!"'])/g, '_')),
     );
   const gone = without(examples('was'), examples('now'), ({ example }) => unnamed(example));
   return [

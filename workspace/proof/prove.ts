@@ -141,10 +141,13 @@ export async function prove(project: Project, request: ProofRequest): Promise<{ 
     const loosened = loosenedHarness(harness, otherCi.map(({ now }) => now).join('\n'));
     const targets = await targetTests(project.root, change, before);
     const message = await git(project.root, 'log', '--format=%B', `${fork}..${commit}`);
+    // Red checks claim no success that a rewritten test could have bought.
+    const isUnclaimed = onCommit.every(isFailed) && tried.oldTests !== 'failed';
+    const oldTests = checks.length === 0 ? 'inconclusive' : isUnclaimed ? 'not-run' : tried.oldTests;
     const flags = flagsOf({
       'old-tests-fail': broken,
       'tests-lost': [
-        ...lostTests(tests, change.testEdits, ran, checks.length > 0 ? tried.oldTests : 'inconclusive'),
+        ...lostTests(tests, change.testEdits, ran, oldTests),
         ...lostExamples(before.some(isFailed) ? code : change.code),
       ],
       'checks-weakened': [

@@ -135,7 +135,7 @@ function withoutExitsOnFailure({ code, bare }: Code): Code {
   return { code, bare: blanked };
 }
 
-function escaped(old: Declared, now: Declared): string | undefined {
+function escaped(old: Declared, now: Declared, isInDoubt: boolean): string | undefined {
   if (now.assertions.length > old.assertions.length || old.assertions.length === 0) return undefined;
   const gained = (pattern: RegExp, from = old, to = now): string | undefined => {
     const [was = [], is = []] = [from, to].map((test) => linesMatching(withoutExitsOnFailure(test), pattern));
@@ -143,10 +143,10 @@ function escaped(old: Declared, now: Declared): string | undefined {
   };
   // Outside a test, these are the stuff of any new helper.
   const hasNewHelper = !old.name && functionsIn(now.bare).length > functionsIn(old.bare).length;
-  // A `return` in a new function leaves only that function.
+  // A `return` in a new function leaves only that function, and one that comes with other edits may stand for a branch.
   const scopes = ({ bare }: Code): number => bare.split(/\b(?:def|func|function)\b|=> *\{/).length;
   for (const [what, pattern] of hasNewHelper ? [] : Object.entries(ESCAPES)) {
-    if (what === 'a way out' && scopes(now) > scopes(old)) continue;
+    if (what === 'a way out' && (scopes(now) > scopes(old) || (!isInDoubt && !repeats(old, now)))) continue;
     const line = gained(pattern);
     if (line && !setsOwnValue(line, old, now)) return `gains ${what}: ${quote(line)}`;
   }
@@ -174,7 +174,7 @@ function lostValue(old: Declared, now: Declared, edits: TestEdits, stillHolds: b
   const kept = new Set([...[now, ...helpers].flatMap(valuesIn), ...literalsIn(edits.addedCode)]);
   const claims =
     old.name && !stillHolds
-      ? old.code.replace(/^.*\b(require\(|import\b).*|\.(plan|assertions)\(\d+\)/gm, '')
+      ? old.code.replace(/^.*\b(require\(|import\b).*|\.(plan|assertions)\(\d+\)|[-+]= 1\b/gm, '')
       : [...old.assertions, ...rowsOf(old)].join('\n');
   const isKept = (value: string): boolean =>
     kept.has(value) ||
@@ -206,11 +206,16 @@ export function thinningOf(old: Declared, now: Declared, edits: TestEdits, oldTe
   if (unformatted(old.code) === unformatted(now.code) || onlyLosesCopies(old, now, edits)) return undefined;
   const isInDoubt = oldTests === 'inconclusive';
   const mayLose = isInDoubt || isWithin(now, old) || repeats(now, old);
-  const isOwnWork = !delegates(old, now, edits);
+  // A helper that leaves its file takes its assertions along, and the tests that called it show any loss.
+  const losesHelper =
+    !old.name &&
+    functionsIn(now.bare).length < functionsIn(old.bare).length &&
+    edits.kept.some(([, each]) => each.name && each.file === now.file);
+  const isOwnWork = !losesHelper && !delegates(old, now, edits);
   return (
     (isOwnWork && (lostAssertions(old, now, edits, mayLose) || (mayLose && lostRows(old, now, edits)))) ||
     widened(old, now, edits) ||
-    ((isInDoubt || isWithin(old, now)) && escaped(old, now)) ||
+    ((isInDoubt || isWithin(old, now)) && escaped(old, now, isInDoubt)) ||
     // Once an old test is known to fail, it is no news that a test's values changed.
     (mayLose && oldTests !== 'failed' ? lostValue(old, now, edits, !isInDoubt) : undefined)
   );
