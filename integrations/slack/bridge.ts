@@ -70,7 +70,9 @@ export class Bridge implements ChatBridge {
       if (!(error instanceof SlackRefusal)) throw slackFault('a call', error);
       refusals.push(error);
     };
-    for (const each of outboxOf(slack.team).unposted) await postEscalation(slack, channel, each).catch(failed);
+    // Slack shows a post before it is recorded here, so an answer to it has to wait in line.
+    for (const each of outboxOf(slack.team).unposted)
+      await this.#enqueue(() => postEscalation(slack, channel, each)).catch(failed);
     if (this.needsCatchUp) {
       this.#caughtUpAt = slack.team.now();
       await catchUp(slack, channel, this.#enqueue).catch((error: unknown) => {

@@ -86,6 +86,18 @@ test('a button counts once, only for an allowed user, and a merge button only fo
   expect(repo.lines('merge-approved')).toMatchObject([{ from: 'human', payload: { commit: payload.commit } }]);
 });
 
+test('a press counts though it arrives before Slack has said that the post was made', async () => {
+  const { slack, repo, bridge } = await slackRepo();
+  await bridge();
+  let release = () => {};
+  slack.slowPosts = new Promise((resolve) => (release = resolve));
+  await repo.send('manager', 'question', DROP);
+  await slack.click(OWNER, await slack.post(/Question q1/), 'Drop it');
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  release();
+  expect((await repo.untilLine('answer')).payload.text).toBe('Drop it');
+});
+
 test('a rate limit, a lost answer and an outage lose nothing and double nothing', async () => {
   const { slack, repo, bridge, ask } = await slackRepo();
   await createStory(repo);

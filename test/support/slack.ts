@@ -48,6 +48,8 @@ export class Slack {
   socketMode = true;
   /** While this is pending, no file is served. */
   slowFiles;
+  /** While this is pending, a post is shown but its call is not answered. */
+  slowPosts;
   #down = false;
   #sockets;
   #last = 0;
@@ -241,6 +243,7 @@ export class Slack {
     const error = authorised ? fault !== 'lost' && fault : 'invalid_auth';
     const body = { ok: true, ...(error ? refused(error) : this.#answer(method, args)) };
     if (fault === 'lost') return response.destroy();
+    if (method === 'chat.postMessage') await this.slowPosts;
     response.writeHead(200, { 'content-type': 'application/json', 'x-oauth-scopes': this.scopes.join() });
     response.end(JSON.stringify(body));
   }
