@@ -632,6 +632,16 @@ test('a helper that leaves a file of tests, or a count that is respelled, loses 
   expect(lostAfter('inconclusive', ['a_test.go', counting(' += 1'), counting('++')])).toBe('');
 });
 
+test('a threshold may move to another tool, but not fall on the way', () => {
+  const moved = (floor) => [
+    'Makefile',
+    'test:\n\tpytest --cov-fail-under=90\n',
+    `test:\n\tpytest\n\tcoverage report --fail-under=${floor}\n`,
+  ];
+  expect(read(moved(90))).toBe('');
+  expect(read(moved(50))).toMatch(/lowers cov-fail-under from 90 to 50/);
+});
+
 test('an example may rename a variable, but not change its result', () => {
   const example = edit('a.py', 'def f(x):\n    """\n    >>> f(self)\n    4\n    """\n    return 4\n');
   expect(read(example('self', 'items'))).toBe('');

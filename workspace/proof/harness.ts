@@ -112,10 +112,11 @@ function lowered(was: Line[], now: Line[]): string[] {
         value: Number(match[2]),
       })),
     );
+  const limitOf = (key: string): string => key.replace(/^cov-/, '').replaceAll('_', '-');
   const limits = (pattern: RegExp, sign: number): string[] =>
     found(was, pattern).flatMap(({ file, key, value }) => {
       const values = found(now, pattern)
-        .filter((each) => each.key === key)
+        .filter((each) => limitOf(each.key) === limitOf(key))
         .map((each) => each.value);
       if (values.length === 0)
         return value > 0 === sign > 0 && !/^re/.test(key) ? `${file} no longer sets ${key} to ${value}` : [];
