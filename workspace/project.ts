@@ -149,6 +149,10 @@ export class Project {
     this.#given = config;
   }
 
+  get standsAlone(): boolean {
+    return this.#given !== undefined;
+  }
+
   /** Whether the project has a config, in its file or as the last good one. */
   get hasConfig(): boolean {
     return existsSync(this.configPath) || readLastGood(this.gitDir) !== undefined;

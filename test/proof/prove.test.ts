@@ -162,3 +162,14 @@ test('quintet prove needs no config, takes none from the change, and leaves the 
     stderr: expect.stringContaining('no commit "nowhere"'),
   });
 });
+
+test('with no team, the checks get PORT as the person has it', async () => {
+  const repo = gitRepo({ files: SAMPLE });
+  repo.commit({ 'README.md': 'Sums\n' });
+  const outcome = async (check, env) => {
+    const { stdout } = await repo.run(['prove', 'HEAD~1..HEAD', '--json', '--setup', '', '--check', check], { env });
+    return JSON.parse(stdout).checks[0].outcome;
+  };
+  expect(await outcome('node -e "process.exitCode = +(\'PORT\' in process.env)"')).toBe('passed');
+  expect(await outcome('node -e "process.exitCode = +(process.env.PORT != 81)"', { PORT: '81' })).toBe('passed');
+});

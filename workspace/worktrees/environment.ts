@@ -39,7 +39,8 @@ function setsOwnPort({ root, config }: Project, worktree: string): boolean {
 export async function worktreeVariables(project: Project, worktree: string): Promise<Record<string, string>> {
   const port = portOf(project, worktree);
   return {
-    ...(!setsOwnPort(project, worktree) && { PORT: String(port) }),
+    // With no team, nobody else wants the usual port, and tests may count on PORT as the person has it.
+    ...(!project.standsAlone && !setsOwnPort(project, worktree) && { PORT: String(port) }),
     QUINTET_PORT: String(port),
     QUINTET_PORTS: `${port}-${port + PORTS_IN_A_BLOCK - 1}`,
     QUINTET_BASE: memo(worktree, 'base').read() || (await baseBranch(project)),
