@@ -54,11 +54,14 @@ export function environmentFor(home: string, quintetBin: string): Record<string,
   };
 }
 
+/** How long a wait lasts before it is taken for a hang. In CI, several teams share a machine of unknown speed. */
+export const PATIENCE_MS = process.env.CI ? 240_000 : 90_000;
+
 /** Polls until `condition` returns something truthy, and returns that. `what` names the wait if it times out. */
 export async function until<Value>(
   condition: () => Value | Promise<Value>,
   what: string | (() => string) = String(condition),
-  timeout = 60_000,
+  timeout = PATIENCE_MS,
 ): Promise<NonNullable<Value>> {
   const deadline = Date.now() + timeout;
   for (let pause = 10; ; pause = Math.min(pause * 1.5, 250)) {

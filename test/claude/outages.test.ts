@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { apiFailure } from '../../integrations/claude-code/failures.ts';
 import { headlessRunner } from '../../integrations/claude-code/headless.ts';
 import { takeTurn } from '../../roles/turn.ts';
-import { writeFiles } from '../../scripts/support/machine.ts';
+import { PATIENCE_MS, writeFiles } from '../../scripts/support/machine.ts';
 import { apiError, call, claudeRepo, OUTAGES, usageLimit, windowHeaders } from '../support/claude.ts';
 import { clockedTeam } from '../support/clocked.ts';
 import { needs, SLOW } from '../support/needs.ts';
@@ -177,25 +177,21 @@ needs('tmux')(
   },
 );
 
-needs('tmux')(
-  'a dialog at start-up pauses its role, and the story pays nothing',
-  { ...SLOW, timeout: 300_000 },
-  async () => {
-    const { repo, open } = await claudeRepo();
-    writeFiles(repo.env.HOME, { 'mine.md': 'Be brief.\n' });
-    repo.commit({ 'CLAUDE.md': '@~/mine.md\n' });
-    await storyAt(repo, 'building');
-    const terminal = open('senior-developer');
-    const ended = () => [...repo.lines('team-paused'), ...repo.lines('turn-missed')][0];
-    expect(await until(ended, 'the turn to end', 200_000)).toMatchObject({
-      type: 'team-paused',
-      payload: { roles: ['senior-developer'], reason: expect.stringMatching('dialog') },
-    });
-    await terminal.shows('Allow external CLAUDE.md file imports?');
-    terminal.press('Enter');
-    await terminal.shows(/─\s*\n❯/);
-    await repo.quintet('resume');
-    await repo.untilLine('story-done');
-    expect(repo.lines('turn-missed')).toEqual([]);
-  },
-);
+needs('tmux')('a dialog at start-up pauses its role, and the story pays nothing', SLOW, async () => {
+  const { repo, open } = await claudeRepo();
+  writeFiles(repo.env.HOME, { 'mine.md': 'Be brief.\n' });
+  repo.commit({ 'CLAUDE.md': '@~/mine.md\n' });
+  await storyAt(repo, 'building');
+  const terminal = open('senior-developer');
+  const ended = () => [...repo.lines('team-paused'), ...repo.lines('turn-missed')][0];
+  expect(await until(ended, 'the turn to end', 2 * PATIENCE_MS)).toMatchObject({
+    type: 'team-paused',
+    payload: { roles: ['senior-developer'], reason: expect.stringMatching('dialog') },
+  });
+  await terminal.shows('Allow external CLAUDE.md file imports?');
+  terminal.press('Enter');
+  await terminal.shows(/─\s*\n❯/);
+  await repo.quintet('resume');
+  await repo.untilLine('story-done');
+  expect(repo.lines('turn-missed')).toEqual([]);
+});

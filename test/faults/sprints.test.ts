@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { PATIENCE_MS } from '../../scripts/support/machine.ts';
 import { SLOW } from '../support/needs.ts';
 import { teamRepo } from '../support/repo.ts';
 import { dice, soaking } from '../support/soak.ts';
@@ -12,7 +13,6 @@ const KILLS = Number(process.env.SOAK_KILLS ?? (soaking ? 200 : 3));
 const SEED = Number(process.env.SOAK_SEED ?? 1);
 const MOST_STEPS_BETWEEN_KILLS = 8;
 const STEP = /"type":"(duty-claimed|story-|plan-|code-|pr-|landing-)/g;
-const SILENCE_MS = 60_000;
 const LEDGERS = ['ledger-0.txt', 'ledger-1.txt', 'ledger-2.txt'];
 
 function itemsOf({ roll }) {
@@ -34,7 +34,7 @@ async function runFor(repo, steps) {
     if (ended) return void expect((await team.exited).exitCode, team.stderr).toBe(0);
     const count = taken();
     if (count > seen) [seen, since] = [count, Date.now()];
-    if (Date.now() - since > SILENCE_MS) throw new Error(`The sprint is stuck.\n${await repo.quintet('status')}`);
+    if (Date.now() - since > PATIENCE_MS) throw new Error(`The sprint is stuck.\n${await repo.quintet('status')}`);
   }
   return team;
 }

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { openTeam } from '../../team/team.ts';
 import { runLogged } from '../../workspace/checks/logged.ts';
 import { parseConfig } from '../../workspace/config/config.ts';
 import { readIfPresent } from '../../workspace/files/present.ts';
 import { needs } from '../support/needs.ts';
-import { gitRepo, quintetBin, scratchDir, writeFiles } from '../support/repo.ts';
+import { gitRepo, quintetBin, scratchDir, until, writeFiles } from '../support/repo.ts';
 import { workshop } from '../worktrees/support.ts';
 import { personsFiles } from './support.ts';
 
@@ -67,7 +67,7 @@ needs('bwrap')('git’s everyday work goes on, also once the person has packed t
     git rebase -q main; git revert --no-edit HEAD >/dev/null; git cherry-pick HEAD~ >/dev/null
     git tag trial; git fetch -q . main:refs/remotes/own/main
     ! git pack-refs --all 2>/dev/null; git status | tail -n 1`);
-  await vi.waitUntil(() => existsSync(join(signals, 'started')), 60_000);
+  await until(() => existsSync(join(signals, 'started')));
   repo.commit({ 'c.txt': 'theirs' });
   repo.git('gc', '--quiet');
   writeFiles(signals, { packed: '' });
@@ -142,7 +142,7 @@ needs('bwrap')('a program that is stopped still has its time to clean up', async
   const running = run(`trap 'sleep 0.2; touch cleaned; exit' TERM; touch started; sleep 600 & wait`, {
     signal: stop.signal,
   });
-  await vi.waitUntil(() => worktree.has('started'), 60_000);
+  await until(() => worktree.has('started'));
   stop.abort();
   await expect(running).rejects.toThrow();
   expect(worktree.has('cleaned')).toBe(true);

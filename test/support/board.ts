@@ -4,6 +4,7 @@ import axe from 'axe-core';
 import { onTestFailed, onTestFinished } from 'vitest';
 import { evolve } from '../../bus/protocol/evolve.ts';
 import { launchChromium, linkIn } from '../../scripts/support/browser.ts';
+import { PATIENCE_MS } from '../../scripts/support/machine.ts';
 import { BUS, teamRepo, until } from './repo.ts';
 import { World } from './world.ts';
 
@@ -31,7 +32,7 @@ export async function openPage(link, options = {}) {
     if (task.result?.state === 'fail') for (const page of context.pages()) console.log(await page.innerText('body'));
     await context.close();
   });
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));

@@ -28,9 +28,9 @@ browse('search takes the keyboard, and Back and reload keep the search, the scro
   await page.keyboard.press('Enter');
   await page.getByRole('heading', { name: /^022/ }).waitFor();
   await page.goBack();
-  await expect.poll(place, { timeout: 30_000 }).toEqual(left);
+  await expect.poll(place).toEqual(left);
   await page.reload();
-  await expect.poll(place, { timeout: 30_000 }).toEqual(left);
+  await expect.poll(place).toEqual(left);
   expect([await page.getByRole('searchbox').inputValue(), await axeFaults(page)]).toEqual(['#1', []]);
   await matches.getByRole('button', { name: 'Show more' }).click();
   await matches.getByRole('link').nth(59).waitFor();

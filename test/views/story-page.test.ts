@@ -176,7 +176,7 @@ needs('chromium')(
       [odd, odd.replace('\u202e', '\\u202e'), /\+odd = 1$/],
     ]) {
       await jumpTo(path);
-      await expect.poll(() => fileOf(page, name).textContent(), { timeout: 60_000 }).toMatch(text);
+      await expect.poll(() => fileOf(page, name).textContent()).toMatch(text);
     }
     expect(await page.locator('.file').last().textContent()).toBe('package-lock.jsonaddedlockfile+3000 −0');
     expect([await page.locator('main img').count(), faults]).toEqual([0, []]);
