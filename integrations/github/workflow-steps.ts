@@ -17,8 +17,9 @@ export const Step = z.object({
 });
 export type Step = z.infer<typeof Step>;
 
+/** GitHub ignores case in a comparison, and YAML has `False` too. */
 const NEVER_ON_A_PULL =
-  /^(false|failure\(\)|cancelled\(\)|github\.event_name != 'pull_request'|github\.event_name == '(?!pull_request')\w+'|github\.ref(_name)? == .*|(startsWith|contains)\(github\.ref, ?'refs\/(tags|heads)[^']*'\)+( == true)?|github\.event\.pull_request\.merged( == true)?)$/;
+  /^(false|0|failure\(\)|cancelled\(\)|github\.event_name != 'pull_request'|github\.event_name == '(?!pull_request')\w+'|github\.ref(_name)? == .*|(startsWith|contains)\(github\.ref, ?'refs\/(tags|heads)[^']*'\)+( == true)?|github\.event\.pull_request\.merged( == true)?)$/i;
 const NEGATED = /! ?\((?:[^()]|\([^()]*\))*\)/g;
 
 /** False only where the condition rules out every pull request. */

@@ -61,7 +61,8 @@ function load(tree: SourceTree, path: string): unknown {
 const named = (prefix: string, values: Values): Record<string, string[]> =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [`${prefix}.${name}`, [value]]));
 
-const isRequired = (step: Step): boolean => step['continue-on-error'] !== 'true' && mayRunOnPull(step.if);
+const isRequired = (step: Step): boolean =>
+  !/^(\$\{\{\s*)?true(\s*\}\})?$/i.test(step['continue-on-error'] ?? '') && mayRunOnPull(step.if);
 
 /** What a called action or workflow gets: what it is given, or else its own defaults. */
 function inputsOf(declared: Inputs = {}, given: Values): Values {

@@ -90,6 +90,7 @@ const cases = [
   ['a Windows runner in a group', { ...GO, [CI]: workflow({ a: job(['go test -tags win ./...'], { 'runs-on': { group: 'large', labels: 'windows-2022' } }) }) }, ['go test ./...'], [/runs on Windows/]],
   ['steps that run side by side', { ...GO, ...ci({ parallel: [{ run: 'go vet ./...' }, { run: 'go test -race ./...' }] }, { 'wait-all': null }) }, ['go vet ./...', 'go test -race ./...'], []],
   ['conditions that are negated', { ...GO, ...ci({ run: 'go vet ./...', if: "startsWith(github.ref, 'refs/tags/') != true" }, { run: 'go test -race ./...', if: expression("!(github.event_name == 'push' && github.ref == 'refs/heads/main')") }, { run: 'go build', if: "!(env.A) && startsWith(github.ref, 'refs/tags/')" }) }, ['go vet ./...', 'go test -race ./...'], []],
+  ['other ways to write true and false', { ...GO, ...ci({ run: 'go vet ./...', if: 'False' }, { run: 'go build', 'continue-on-error': expression('true') }, { run: 'go test -race ./...', if: "github.event_name == 'Pull_Request'" }) }, ['go test -race ./...'], []],
   ['a checkout in a folder', { ...GO, ...ci({ uses: 'actions/checkout@v4', with: { path: 'src/x' } }, { run: 'go vet ./...', 'working-directory': 'src/x' }) }, ['go vet ./...', 'go test ./...'], []],
   ['a matrix of folders', { 'a/go.mod': '', 'b/go.mod': '', [CI]: workflow({ a: job(['go test -race ./...'], inMatrix) }) }, ['cd a && go test -race ./...', 'cd b && go test -race ./...'], []],
   ['a folder outside the repository', { ...GO, ...ci('cd .. && go vet ./...') }, ['go test ./...'], [/go vet.*not in a folder/]],
