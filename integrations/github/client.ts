@@ -18,6 +18,13 @@ type Method = 'GET' | 'POST' | 'PATCH' | 'PUT';
 type Session = { octokit: Octokit; token: string; rejected: string };
 const quiet = (): void => {};
 
+/** Octokit takes a reply that breaks off for an empty one, which would pass for a success or a refusal. */
+const fetchWhole: typeof fetchOutside = async (url, init) => {
+  const response = await fetchOutside(url, init);
+  await response.clone().arrayBuffer();
+  return response;
+};
+
 /**
  * One repository's API. Paths start after `/repos/owner/name`. Every read is conditional, and nothing is retried or
  * slept on here: a method throws an Outage or a Rejection, and the clerk comes back later.
@@ -78,7 +85,7 @@ export class GitHub {
     const { octokit, token, rejected } = this.#session;
     this.requests += 1;
     const headers = { 'x-github-api-version': '2022-11-28', ...(etag && { 'if-none-match': etag }) };
-    const request = { signal: AbortSignal.timeout(TIMEOUT_MS), fetch: fetchOutside };
+    const request = { signal: AbortSignal.timeout(TIMEOUT_MS), fetch: fetchWhole };
     try {
       return await octokit.request({ method, url, headers, request, ...(data !== undefined && { data }) });
     } catch (error) {

@@ -23,7 +23,7 @@ export const diagnoseGitHub = ofTeam(async ({ project, now }): Promise<Finding[]
       ok(`${github.repo} at ${github.api}`),
       !(await mayReadCi(github, tip)) &&
         warning(
-          'The token cannot read CI in full, so it misses queued workflows, and a failed job may not reach the developer.',
+          'The token cannot read CI in full, so you are asked about each workflow, and a failed job may not reach the developer.',
           'Give it read access to Actions.',
         ),
       github.scopes?.includes('workflow') === false && warning('The token cannot change workflows.', WORKFLOW_FIX),

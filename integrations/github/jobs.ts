@@ -37,7 +37,7 @@ export function isSkipped({ run, workflow }: Job): boolean {
 
 type Verdict = Pick<Job, 'state' | 'cause'>;
 const TIMED_OUT: Verdict = { state: 'failed', cause: 'timed out' };
-const FAILED_START: Verdict = { state: 'failed', cause: 'failed at start-up' };
+export const FAILED_START: Verdict = { state: 'failed', cause: 'failed at start-up' };
 export const FAILED_FAST: Verdict = {
   state: 'cancelled',
   cause: 'was cancelled because another job of its matrix failed',
@@ -68,6 +68,10 @@ const ANNOTATED: [RegExp, Verdict][] = [
   [
     /job was not started because/i,
     { state: 'held', cause: 'was not started, because of the account’s billing or spending limit' },
+  ],
+  [
+    /Actions has encountered an internal error/i,
+    { state: 'cancelled', cause: 'was stopped by an internal error of GitHub’s' },
   ],
   [/has exceeded the maximum execution time/i, TIMED_OUT],
   [/was cancell?ed because ".*" failed/i, FAILED_FAST],

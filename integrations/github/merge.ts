@@ -12,12 +12,13 @@ import { trialMerge } from '../../workspace/git/landing.ts';
 import { redact } from '../../workspace/secrets/redact.ts';
 import { ciOn } from './ci.ts';
 import type { GitHub } from './client.ts';
-import { ifRejected, NoAnswer, Rejection, workflowHint } from './failures.ts';
+import { NoAnswer, Rejection, workflowHint } from './failures.ts';
 import { isOfPull, type Job } from './jobs.ts';
 import { closing, harmless, withoutSkipping } from './prose.ts';
 import { titleOf } from './publish.ts';
+import { isInQueue } from './queue.ts';
 import { methodsFor, type Rules, rulesOf } from './rules.ts';
-import { isMerged, Pull, PullEvent } from './shapes.ts';
+import { isClean, isMerged, Pull, PullEvent } from './shapes.ts';
 import { hasPullsBelow, mergeInStack } from './stacks.ts';
 
 const QUEUED: Landing = { outcome: 'waiting', blocker: blockedBy('its turn in the merge queue'), queued: true };
@@ -59,7 +60,8 @@ async function enqueue(github: GitHub, pull: Pull, commit: string): Promise<Land
     else await github.mutate('enqueuePullRequest', { pullRequestId: pull.node_id, expectedHeadOid: commit });
   } catch (error) {
     if (!(error instanceof Rejection)) throw error;
-    if (!/already/i.test(error.said)) return waiting(`the merge queue to accept it (GitHub says: ${error.said})`);
+    // It may be there already, if the reply to an earlier request was lost.
+    if (!(await isInQueue(github, pull))) return waiting(`the merge queue to accept it (GitHub says: ${error.said})`);
   }
   return QUEUED;
 }
@@ -90,8 +92,8 @@ async function isStillClear(github: GitHub, { number }: Pull, change: Change, is
     jobs.flatMap((job) => (job.state === 'passed' ? [] : job.name));
   const { jobs } = await ciOn(github, commit, isOfPull);
   if (unpassed(jobs).some((name) => !unpassed(was?.jobs).includes(name))) return false;
-  const state = (await github.get(`/pulls/${number}`, Pull)).mergeable_state ?? 'clean';
-  if (state === 'clean' || state === 'has_hooks') return true;
+  const state = (await github.get(`/pulls/${number}`, Pull)).mergeable_state;
+  if (isClean(state)) return true;
   return state === was?.state && (isForQueue || state === 'unstable' || (isAdminMerge(story) && state === 'blocked'));
 }
 
@@ -141,12 +143,19 @@ async function askToMerge(github: GitHub, change: Change, pull: Pull, rules: Rul
 
 /** Quintet never turns a pull request back into a draft. Whoever does so means that it must not merge. */
 async function leaveDraft(github: GitHub, { number, node_id }: Pull): Promise<Landing> {
-  const events = await github.list(`/issues/${number}/events`, PullEvent).catch(ifRejected);
-  if (events?.some(({ event }) => event === 'convert_to_draft')) {
-    const reason = 'Someone has turned it back into a draft. Mark it ready for review on GitHub, then merge again.';
-    return { outcome: 'refused', reason };
+  const refused = (why: string): Landing => ({
+    outcome: 'refused',
+    reason: `${why}. Mark it ready for review on GitHub, then merge again.`,
+  });
+  try {
+    const events = await github.list(`/issues/${number}/events`, PullEvent);
+    if (events.some(({ event }) => event === 'convert_to_draft'))
+      return refused('Someone has turned it back into a draft');
+    await github.mutate('markPullRequestReadyForReview', { pullRequestId: node_id });
+  } catch (error) {
+    if (!(error instanceof Rejection)) throw error;
+    return refused(`It is a draft, and Quintet could not change that (GitHub says: ${error.said})`);
   }
-  await github.mutate('markPullRequestReadyForReview', { pullRequestId: node_id }).catch(ifRejected);
   // Leaving draft can start checks and ask for reviews, so it must be polled again.
   return waiting((await github.get(`/pulls/${number}`, Pull)).draft ? DRAFT : UNREPORTED);
 }

@@ -33,6 +33,11 @@ export function isMerged(pull: Pull): boolean {
   return Boolean(pull.merged || pull.merged_at);
 }
 
+/** Whether GitHub's verdict is that nothing is in the way, not even an optional check. */
+export function isClean(state: Pull['mergeable_state']): boolean {
+  return ['clean', 'has_hooks'].includes(state ?? 'clean');
+}
+
 /** The branch whose rules and workflows apply. In one of GitHub's own stacks, that is the one at the bottom. */
 export function trunkOf({ stack, base }: Pull): string {
   return (stack?.base ?? base).ref;

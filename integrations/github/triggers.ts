@@ -12,8 +12,8 @@ export interface Trigger {
   pushed?: readonly string[];
   /** What has happened to the pull request, as `types` names it. Where that is not known, all that may have. */
   actions: readonly string[];
-  /** Whether Quintet gave it labels as well. */
-  labelled?: boolean;
+  /** What has happened to it as well, each of which is enough. */
+  also?: readonly string[];
 }
 
 /** YAML reads a branch such as 5.4 as a number. */
@@ -78,12 +78,12 @@ type Event = (typeof EVENTS)[number] | typeof REVIEW;
 
 /** Whether one of these events is sure to run the workflow. False where its file does not tell. */
 export function isTriggered(yaml: string, trigger: Trigger, ...events: Event[]): boolean {
-  const { base, head, files, pushed = [], actions, labelled } = trigger;
+  const { base, head, files, pushed = [], actions, also = [] } = trigger;
   try {
     const { on } = Workflow.parse(parseDocument(yaml).toJS());
     const onPull = (filters: Filters): boolean =>
       (actions.every((action) => (filters.types ?? DEFAULT_TYPES).includes(action)) ||
-        Boolean(labelled && filters.types?.includes('labeled'))) &&
+        also.some((action) => filters.types?.includes(action))) &&
       passes(filters, 'branches', [base]) &&
       passes(filters, 'paths', files);
     const onPush = (filters: Filters): boolean => passes(filters, 'paths', pushed) && isPushed(filters, head);
@@ -169,7 +169,7 @@ export interface DueRun {
 /** The runs that are `sure` to come, those that may, and those that come when it leaves draft or is reviewed. */
 export type Triggered = Record<'sure' | 'likely' | 'onReady' | 'onReview', DueRun[]>;
 
-interface PushedPull extends Pick<Trigger, 'base' | 'head' | 'actions' | 'labelled'> {
+interface PushedPull extends Pick<Trigger, 'base' | 'head' | 'actions' | 'also'> {
   commit: string;
   fork: string;
   /** The commit that the last push started from, if that is known. */
@@ -199,8 +199,10 @@ export async function triggeredWorkflows(
   const trigger = { ...pull, files: await compared(fork), pushed: await compared(start) };
   // These have the old name of a renamed file too. GitHub does not say whether a filter is held against it.
   const changed = await changedSince(fork, '--no-renames');
-  const widest = { ...pull, files: changed, pushed: start ? await changedSince(start, '--no-renames') : changed };
-  const ready = { ...trigger, actions: ['ready_for_review'], labelled: false };
+  // A push may come with a new description, and with a request to Quintet's reviewers or the code owners.
+  const also = [...(pull.also ?? []), 'edited', 'review_requested'];
+  const widest = { ...pull, also, files: changed, pushed: start ? await changedSince(start, '--no-renames') : changed };
+  const ready = { ...trigger, actions: ['ready_for_review'], also: [] };
   const reviewed = { ...ready, actions: ['submitted'] };
   for (const path of paths) {
     const [own, now] = [await textAt(root, commit, path), await textAt(root, tip, path)];

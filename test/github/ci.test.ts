@@ -334,7 +334,7 @@ test('a pull_request_target workflow that cannot start is for the person, since 
 });
 
 test('a time-out is rerun once and then reaches the developer as one, and so does a failure at start-up', async () => {
-  const { repo, hub, crew } = await consented();
+  const { repo, hub, crew } = await consented({ story: { files: { '.github/workflows/e2e.yml': 'on: [' } } });
   hub.afterRerun = () => 'timed-out';
   hub.ci(1, 'unit', 'timed-out', 'waiting for the database');
   await crew.poll();

@@ -30,7 +30,7 @@ async function jobsRunOn(github: GitHubPoll['github'], commit: string): Promise<
   return (await jobsOn(github, commit)).filter((job) => !isSkipped(job));
 }
 
-async function stateOn(github: GitHubPoll['github'], commit: string, job: Job): Promise<JobState | undefined> {
+export async function stateOn(github: GitHubPoll['github'], commit: string, job: Job): Promise<JobState | undefined> {
   return (await jobsRunOn(github, commit)).find((each) => fullName(each) === fullName(job))?.state;
 }
 

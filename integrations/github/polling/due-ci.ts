@@ -10,18 +10,19 @@ import {
   isOfRuleset,
   type Job,
   lastChangeOf,
-  mayBeActions,
   timeOf,
   workflowName,
   worstByName,
 } from '../jobs.ts';
 import { isAdminMerge } from '../merge.ts';
 import { isRequired, type Rules } from '../rules.ts';
-import { type Comment, PullEvent, trunkOf, type WorkflowRun } from '../shapes.ts';
+import { type Comment, isClean, PullEvent, trunkOf, type WorkflowRun } from '../shapes.ts';
 import { type DueRun, type Triggered, triggeredWorkflows } from '../triggers.ts';
 import type { PullContext } from './context.ts';
 import { expectedAfterDeployment, expectedChecks, followsDeployment, isOutside } from './outside-ci.ts';
+import { blockerIn } from './readiness.ts';
 import { withUnrun } from './skipped.ts';
+import { withBlameless } from './start-up.ts';
 import { isAwaited } from './waivers.ts';
 
 /** How long CI has to show up on a new commit before the person is asked. */
@@ -67,7 +68,7 @@ async function expectedOf(context: PullContext): Promise<Expected> {
   const workflows = await triggeredWorkflows(github.project.root, {
     ...{ commit, fork, tip, base, head: pull.head.ref },
     actions: tracking.earlier ? ['synchronize'] : first,
-    labelled: !tracking.earlier && !isTheirs && github.project.config.github.labels.length > 0,
+    also: !tracking.earlier && !isTheirs && github.project.config.github.labels.length > 0 ? ['labeled'] : [],
     from: await pushedFrom(context),
     targetTip: github.isServerBefore('3.20')
       ? tip
@@ -111,9 +112,6 @@ async function missingWorkflows(
   reviews: readonly Comment[],
 ): Promise<Job[]> {
   const { github, tracking } = context;
-  const { jobs, seesWorkflows } = ci;
-  // Without workflow runs, nothing tells which workflow a job is from.
-  if (!seesWorkflows && jobs.some(({ run }) => run && mayBeActions(run))) return [];
   const runsOf = (path: string): Ci['workflows'] =>
     ci.workflows.filter((run) => workflowName(run.path ?? '') === workflowName(path));
   const isOwn = (path: string): boolean =>
@@ -133,7 +131,7 @@ async function missingWorkflows(
     .map((path) => ({ path, event: 'deployment' }));
   const absent = [...again(due, 0), ...again(onReady, readyAt), ...again(onReview, reviewedAt), ...undeployed];
   const disabled = absent.length > 0 ? await disabledWorkflows(github) : [];
-  const cause = seesWorkflows
+  const cause = ci.seesWorkflows
     ? 'has not started, as when Actions is switched off or the commit says [skip ci]'
     : 'cannot be seen, because the token may not read Actions';
   const since = Math.max(readyAt ?? 0, (onReview.length > 0 && reviewedAt) || 0) || undefined;
@@ -156,31 +154,41 @@ async function missingFromBase({ github, story, tracking }: PullContext, jobs: r
   return onBase.map((job) => missing(checkOf(job), 'has not started, though it runs on the base'));
 }
 
-/** Stands for CI that is in no list that the token can read, where GitHub's own verdict does not rule that out. */
+const UNSEEN = { name: 'of another app', attempt: '', summary: '' };
+
+/** Stands for CI that is in no list that the token can read, where GitHub's own verdict tells of it. */
 function unseenCi(context: PullContext, ci: Ci, known: readonly Job[]): Job[] {
   const state = context.pull.mergeable_state;
-  const job = { name: 'of another app', attempt: '', summary: '' };
-  // `blocked` takes the place of `unstable`, and an administrator's merge goes past it.
-  if (
-    state === 'blocked' &&
-    !ci.seesAll &&
-    isAdminMerge(context.story) &&
-    !known.some((each) => isAwaited(context, each))
-  )
-    return [
-      { ...job, state: 'held', cause: 'may have failed, and the token may not read it: look at the pull request' },
-    ];
   const isExplained = known.some((each) => each.state !== 'passed') || (ci.seesAll && ci.replaced.length > 0);
   if (state !== 'unstable' || isExplained) return [];
   const why = ci.seesAll ? 'GitHub does not list it' : 'the token may not read it';
   // The verdict was read before the jobs, so it may only lag behind one that has just ended.
-  return [{ ...job, state: 'running', since: lastChangeOf(known), cause: `is not green, and ${why}` }];
+  return [{ ...UNSEEN, state: 'running', since: lastChangeOf(known), cause: `is not green, and ${why}` }];
+}
+
+/**
+ * Only a clean verdict vouches for CI that the token cannot read. An administrator, a queue and an excused job each
+ * take a merge past another verdict, and so past whatever else that verdict stands for.
+ */
+async function wouldMergeBlind(
+  context: PullContext,
+  jobs: readonly Job[],
+  reviews: readonly Comment[],
+  rules: Rules,
+): Promise<boolean> {
+  const { story, pull, tracking } = context;
+  const state = pull.mergeable_state;
+  if (story.duty.kind !== 'merge' || tracking.status?.queued || isClean(state)) return false;
+  // The update starts all CI anew.
+  if (state === 'behind' && (!rules.queue || isAdminMerge(story))) return false;
+  return (await blockerIn(context, jobs, reviews, rules)) === undefined;
 }
 
 /** CI may report on GitHub's test merge instead of the commit. Each new one costs quota, so a clean verdict serves. */
 async function jobsOnTestMerge({ github, pull }: PullContext, ci: Ci, rules: Rules): Promise<Job[]> {
   const isWanted =
     /^(blocked|unstable)$/.test(pull.mergeable_state ?? '') ||
+    (pull.mergeable_state === 'behind' && rules.queue) ||
     rules.checks.some((name) => !ci.jobs.some((job) => isNamed(job, name)));
   return isWanted && pull.mergeable && pull.merge_commit_sha ? jobsOn(github, pull.merge_commit_sha) : [];
 }
@@ -220,6 +228,13 @@ export async function dueCi(context: PullContext, rules: Rules, reviews: readonl
   const required = state === 'blocked' ? rules.workflows.map((path) => ({ path, event: RULESET })) : [];
   const expected = { ...workflows, sure: [...workflows.sure, ...required] };
   const unstarted = await missingWorkflows(context, ci, expected, afterDeployment, reviews);
-  const due = [...(await withUnrun(context, jobs)), ...unstarted, ...absent];
-  return [...due, ...unseenCi(context, ci, due)];
+  const due = [...(await withUnrun(context, await withBlameless(context, jobs))), ...unstarted, ...absent];
+  const unseen = unseenCi(context, ci, due);
+  if (!ci.seesAll && unseen.length === 0 && (await wouldMergeBlind(context, due, reviews, rules)))
+    unseen.push({
+      ...UNSEEN,
+      state: 'held',
+      cause: 'may have failed, and the token may not read it: look at the pull request',
+    });
+  return [...due, ...unseen];
 }

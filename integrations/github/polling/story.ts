@@ -6,10 +6,9 @@ import { type FollowUp, isAtPull } from '../../../monitors/clerk/polling.ts';
 import { pushNews, report } from '../../../monitors/clerk/pull-news.ts';
 import { bringCommit } from '../../../team/machines/commits.ts';
 import { commitOf } from '../../../workspace/git/git.ts';
-import { ifRejected } from '../failures.ts';
 import { isPending, type Job, nameOnBase } from '../jobs.ts';
 import { clearedAs, isAdminMerge } from '../merge.ts';
-import { hasDroppedOut, isInQueue } from '../queue.ts';
+import { dequeue, hasDroppedOut, isInQueue } from '../queue.ts';
 import { isRequired, NO_RULES, rulesOf } from '../rules.ts';
 import { isMerged, Pull } from '../shapes.ts';
 import { carryOver, conflictNews, foreignTip, hasConflict } from './branch.ts';
@@ -20,6 +19,7 @@ import { dueCi } from './due-ci.ts';
 import { blockerIn, isUpdatedNext, whyUnapprovable } from './readiness.ts';
 import { mayLackScope } from './scope.ts';
 import { cancelHung, reportStalls } from './stalls.ts';
+import { isExcused } from './waivers.ts';
 
 async function recordMerge({ story, pull, commit: pushed, team, tipOf, send }: PullContext): Promise<void> {
   const into = pull.base.ref;
@@ -37,14 +37,14 @@ async function watchQueue({ github, pull, story, commit, send, thorough }: PullC
   await send({ type: 'merge-refused', story: story.id, payload: { commit, reason } });
 }
 
-/** A story that has lost its consent, by a comment or a revision, must not be merged by the queue behind its back. */
-async function leaveQueue({ github, pull, story, tracking, commit, send }: PullContext): Promise<void> {
+/** The queue must not merge a story that has lost its consent, nor one with a failed check, which it may not require. */
+async function leaveQueue(context: PullContext, jobs: readonly Job[]): Promise<void> {
+  const { github, pull, story, tracking, commit, send } = context;
   const { queued, consented } = tracking.status ?? {};
-  // The reply to its entry may have been lost. After a refusal, though, the person may have queued it by hand.
-  const mayBeQueued = queued || (consented && story.pull?.refusal?.seq !== story.duty.seq);
-  if (story.consent || !mayBeQueued) return;
-  if (queued || (await isInQueue(github, pull)))
-    await github.mutate('dequeuePullRequest', { id: pull.node_id }).catch(ifRejected);
+  const isRed = jobs.some((job) => job.state === 'failed' && !isExcused(context, job));
+  // Any story that had consent may be queued, since the reply to its entry may have been lost.
+  if (!(story.consent ? queued && isRed : consented)) return;
+  if (queued || (await isInQueue(github, pull))) await dequeue(github, pull);
   const payload = { commit, ...blockerFields(UNREPORTED), consented: false };
   await send({ from: 'github', type: 'pr-status', story: story.id, payload });
 }
@@ -104,7 +104,7 @@ async function readOpenPull(
   if (story.pull?.tracking !== tracking) return undefined;
   if (news.length > 0 || (tracking.late.length > 0 && isAtPull(story))) await report(context, story, news);
   for (const job of isAtPull(story) ? ci.redOnBase : []) await reportRedBase(context, job);
-  await leaveQueue(context);
+  await leaveQueue(context, jobs);
   await postReplies(context, feeds);
   // A conflict keeps workflows from starting, and an update of the branch starts them all anew.
   const mayStall = isAtPull(story) && !hasConflict(context) && !isUpdatedNext(context, jobs, rules);

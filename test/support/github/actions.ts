@@ -39,6 +39,7 @@ const ANNOTATED = {
   'timed-out': ['cancelled', 'The job has exceeded the maximum execution time of 10m0s'],
   'failed-fast': ['cancelled', 'The strategy configuration was canceled because "test._20" failed'],
   unacquired: ['failure', 'The job was not started because it repeatedly failed to be acquired (5 attempts).'],
+  internal: ['failure', 'GitHub Actions has encountered an internal error when running your job.'],
   unpaid: ['failure', 'The job was not started because recent account payments have failed.'],
 };
 

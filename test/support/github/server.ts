@@ -10,8 +10,8 @@ const DOWNLOADS = '/downloads/';
 
 export type Answer = { status?: number; body?: unknown; headers?: Record<string, string>; faults?: string[] };
 export type Request = { method: string; path: string; query: URLSearchParams; body: Record<string, unknown> };
-/** `lose` does the work and then drops the connection. Anything else is answered in place of the work. */
-export type Fault = { match: RegExp; times: number; answer: Answer | 'lose' };
+/** `lose` does the work and then drops the connection, and `cut` drops it after the headers. Anything else is answered in place of the work. */
+export type Fault = { match: RegExp; times: number; answer: Answer | 'lose' | 'cut' };
 
 export const refused = (status: number, message: string): Answer => ({ status, body: { message } });
 
@@ -52,7 +52,7 @@ export class Server {
     const lesser = request.headers.authorization?.endsWith(` ${this.lesser?.token}`) && this.lesser;
     this.isLesser = Boolean(lesser);
     const unknown = lesser ? method !== 'GET' && lesser.answer : refused(401, 'Bad credentials');
-    const refusal = known ? fault?.answer !== 'lose' && fault?.answer : unknown;
+    const refusal = known ? typeof fault?.answer === 'object' && fault.answer : unknown;
     const rest = path === '/graphql' ? undefined : pathname.replace(/^\/api\/v3/, '');
     if (rest) this.#note(line, requestFaults(method, rest, query, sent ? body : undefined));
     const answer = refusal || this.#paged(this.#answer({ method, path, query, body }, rest), pathname, query);
@@ -65,6 +65,10 @@ export class Server {
     const status = isRead && request.headers['if-none-match'] === etag ? 304 : (answer.status ?? 200);
     this.calls.push({ line, status, body });
     if (fault?.answer === 'lose') return void response.destroy();
+    if (fault?.answer === 'cut')
+      return void response
+        .writeHead(status, { 'content-type': 'application/json' })
+        .write('{', () => response.destroy());
     if (status === 304) return void response.writeHead(304, { etag }).end();
     const type = isText ? 'text/plain' : 'application/json';
     response.writeHead(status, { 'content-type': type, ...(isRead && { etag }), ...answer.headers }).end(content);
