@@ -17,6 +17,8 @@ const REACHING_OUT = names(`
   aws az curl doas docker fly ftp gcloud gh helm heroku kubectl nc ncat podman rclone rsync scp sftp socat ssh su sudo
   systemctl systemd-run telnet terraform tmux vercel wget`);
 const LOOPBACK = /^(https?:\/\/)?(localhost|127\.0\.0\.1|\[::1\])(:(\d+|\0))?(\/|$)/;
+/** With this, `localhost` is only a name for whatever listens on the socket, such as Docker. */
+const TO_SOCKET = /^--(abstract-)?unix-socket/;
 const ADDRESS = /^\w+:\/\/|^[\w-]+(\.[\w-]+)+([:/]|$)/;
 
 function readRuns(call: Command, context: GuardContext): Run[] | undefined {
@@ -68,6 +70,6 @@ export function reachesOut(call: Command, context: GuardContext): boolean {
   const staysHere = ({ name, args }: Run): boolean =>
     ['curl', 'wget'].includes(name) &&
     args.some((arg) => LOOPBACK.test(arg)) &&
-    args.every((arg) => LOOPBACK.test(arg) || !ADDRESS.test(arg));
+    args.every((arg) => LOOPBACK.test(arg) || !(ADDRESS.test(arg) || TO_SOCKET.test(arg)));
   return readRuns(call, context)?.some((run) => REACHING_OUT.has(run.name) && !staysHere(run)) ?? true;
 }

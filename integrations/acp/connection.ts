@@ -4,7 +4,7 @@ import { PassThrough } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
 import * as protocol from '@agentclientprotocol/sdk/unstable';
 import { nanoid } from 'nanoid';
-import { Fault } from '../../bus/protocol/core/errors.ts';
+import { Fault, messageOf } from '../../bus/protocol/core/errors.ts';
 import { version } from '../../package.json';
 import { launchMark, MARK_VARIABLE } from '../../roles/runners/leftovers.ts';
 import { tokenlessShells } from '../../roles/runners/shell-tokens.ts';
@@ -25,6 +25,8 @@ interface ConnectOptions {
   /** With none, it runs in the person's checkout. */
   worktree?: string;
   model?: string;
+  /** The names of the MCP servers that the session will be given, besides Quintet's. */
+  serverNames?: string[];
   /** What the agent's hook and, with `tools` among them, its MCP server can call. */
   routes?: Record<string, Route>;
   /** Handles what the agent sends. */
@@ -49,7 +51,7 @@ export interface Connection {
 export async function withAgent<Result>(
   project: Project,
   agent: Agent,
-  { as, worktree, model, routes = {}, client = protocol.client(), signal }: ConnectOptions,
+  { as, worktree, model, serverNames = [], routes = {}, client = protocol.client(), signal }: ConnectOptions,
   work: (connection: Connection) => Promise<Result>,
 ): Promise<Result> {
   const id = `${as}.${nanoid(6)}`;
@@ -62,7 +64,7 @@ export async function withAgent<Result>(
     const endpoint = join(folder, 'endpoint');
     writeEndpoint(endpoint, { url: server.url, agent: as });
     const tools = routes.tools && relayCommand(endpoint);
-    const launch = agent.launch?.({ folder, model, tools });
+    const launch = agent.launch?.({ folder, model, tools, servers: serverNames });
     const cwd = worktree ?? project.root;
     const input = new PassThrough();
     const confinement = { agent: tools && as, worktree, own: agent.ownFiles };
@@ -102,6 +104,10 @@ export async function withAgent<Result>(
         `${agent.name} ended before it had answered (${by ?? `exit ${exitCode}`}). ${stripVTControlCharacters(stderr)}`.trim(),
       );
     });
+    // The SDK closes the connection by itself at a message that is too large.
+    const cutOff = (error: unknown): never => {
+      throw connection.signal.aborted ? new Fault(`The connection to ${agent.name} broke. ${messageOf(error)}`) : error;
+    };
     const talk = async (): Promise<Result> => {
       const { protocolVersion, agentCapabilities } = await connection.agent.request(protocol.methods.agent.initialize, {
         protocolVersion: protocol.PROTOCOL_VERSION,
@@ -121,7 +127,7 @@ export async function withAgent<Result>(
         servers,
       });
     };
-    return await Promise.race([died, talk()]).finally(() => {
+    return await Promise.race([died, talk().catch(cutOff)]).finally(() => {
       finished.abort();
       connection.close();
       input.end();

@@ -5,6 +5,7 @@ import {
   methods,
   type RequestPermissionRequest,
   type RequestPermissionResponse,
+  type SessionConfigOption,
   type SessionUpdate,
   type StopReason,
   type ToolCallUpdate,
@@ -27,9 +28,22 @@ const ON_DENIALS =
 const NOT_HOOKED =
   'did not run the hook through which Quintet guards it, and was stopped. Check that its settings allow hooks.';
 
+const ONLY_ALWAYS = 'It can be allowed only for good, which would hide later calls from the guards. Find another way.';
+
+/** The option that chooses an agent's model. Its category is optional. */
+export function modelOptionIn(options: SessionConfigOption[] | null | undefined, model: string): string | undefined {
+  const offersIt = (option: SessionConfigOption): boolean =>
+    option.type === 'select' &&
+    option.options.some((each) => ('options' in each ? each.options : [each]).some(({ value }) => value === model));
+  return (options?.find(({ id, category }) => (category ?? id) === 'model') ?? options?.find(offersIt))?.id;
+}
+
 interface Listeners {
-  /** Resolves to why a call may not be made, or to nothing. `title` is the agent's own description of it. */
-  judge(call: ToolCall, title: string): Promise<string | undefined>;
+  /**
+   * Resolves to why a call may not be made, or to nothing. `title` is the agent's own description of it, and
+   * `withdrawn` aborts if the agent stops waiting.
+   */
+  judge(call: ToolCall, title: string, withdrawn: AbortSignal): Promise<string | undefined>;
   /** Told of each tool call, and of what the model says between them. */
   report?(activity: string): void;
 }
@@ -46,15 +60,19 @@ export class Conversation {
   readonly usage: TurnUsage = {};
   /** What the model has said since its last tool call. */
   reply = '';
+  /** Until it has been prompted, the agent has seen nothing of the story's brief. */
+  wasPrompted = false;
   readonly client = client({ name: 'quintet' })
     .onNotification(methods.client.session.update, ({ params }) => this.#update(params.update))
-    .onRequest(methods.client.session.requestPermission, ({ params }) => this.#permit(params));
+    .onRequest(methods.client.session.requestPermission, ({ params, signal }) => this.#permit(params, signal));
   readonly #agent: Agent;
   readonly #listeners: Listeners;
   readonly #calls = new Map<string, ToolCallUpdate>();
   readonly #denials: string[] = [];
   readonly #unguarded = new AbortController();
   #hooked = false;
+  #cancelled = false;
+  #messageId?: string | null;
   #session?: { connection: Connection; sessionId: string; preface?: string };
 
   constructor(agent: Agent, listeners: Listeners) {
@@ -71,11 +89,14 @@ export class Conversation {
   get routes(): Record<string, Route> {
     const { hook } = this.#agent;
     if (!hook) return {};
-    const answer: Route = async (event) => {
-      const call = hook.read(event);
+    const answer: Route = async (event, gone) => {
+      const calls = hook.read(event);
       this.#hooked = true;
-      const denial = call && (await this.#listeners.judge(call, call.tool));
-      return denial === undefined ? '' : hook.deny(denial);
+      for (const call of calls) {
+        const denial = await this.#listeners.judge(call, call.tool, gone);
+        if (denial !== undefined) return hook.deny(denial);
+      }
+      return '';
     };
     return { hook: answer };
   }
@@ -92,7 +113,7 @@ export class Conversation {
     this.#session = { connection, sessionId, preface: asSystem ? undefined : text };
     // With no title, an agent spends a model request on making one up.
     if (capabilities.title) await agent.request(methods.agent.session.setTitle, { sessionId, title }).catch(() => {});
-    const configId = configOptions?.find(({ category }) => category === 'model')?.id;
+    const configId = model && modelOptionIn(configOptions, model);
     if (model && configId && !this.#agent.launch)
       await agent.request(methods.agent.session.setConfigOption, { sessionId, configId, value: model });
   }
@@ -102,6 +123,7 @@ export class Conversation {
     const { connection, sessionId, preface } = this.#session;
     this.#session.preface = undefined;
     this.reply = '';
+    this.wasPrompted = true;
     const prompt: ContentBlock[] = [{ type: 'text', text: paragraphs(preface, message) }];
     const { stopReason, usage } = await connection.agent.request(methods.agent.session.prompt, { sessionId, prompt });
     if (usage) addTokens(this.usage, usage);
@@ -110,6 +132,7 @@ export class Conversation {
 
   /** Asks the agent to stop, so that it can still report what it has spent. */
   cancel(): void {
+    this.#cancelled = true;
     const { connection, sessionId } = this.#session ?? {};
     if (sessionId) connection?.agent.notify(methods.agent.session.cancel, { sessionId }).catch(() => {});
   }
@@ -123,7 +146,9 @@ export class Conversation {
     if (this.#agent.hook && !this.#hooked && ['agent_thought_chunk', 'tool_call'].includes(update.sessionUpdate))
       this.#unguarded.abort(new Fault(`${this.#agent.name} ${NOT_HOOKED}`));
     if (update.sessionUpdate === 'agent_message_chunk' && update.content.type === 'text') {
-      this.reply = (this.reply + update.content.text).slice(-REPLY_CHARACTERS);
+      const isNew = this.reply !== '' && update.messageId && update.messageId !== this.#messageId;
+      this.#messageId = update.messageId ?? this.#messageId;
+      this.reply = (this.reply + (isNew ? '\n\n' : '') + update.content.text).slice(-REPLY_CHARACTERS);
     } else if (update.sessionUpdate === 'usage_update' && update.cost?.currency === 'USD') {
       this.usage.cost = update.cost.amount;
     } else if (update.sessionUpdate === 'tool_call') {
@@ -144,14 +169,19 @@ export class Conversation {
     return call;
   }
 
-  async #permit({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
+  async #permit(
+    { toolCall, options }: RequestPermissionRequest,
+    withdrawn: AbortSignal,
+  ): Promise<RequestPermissionResponse> {
     const described = this.#remember(toolCall);
     const cwd = this.#session?.connection.cwd ?? '';
     const call = this.#agent.readCall?.(described, cwd) ?? toolCallOf(described, cwd);
     const title = described.title ?? call.tool;
-    const denial = await this.#listeners.judge(call, title);
-    if (denial !== undefined) this.#denials.push(`${title.slice(0, 200)}: ${denial}`);
     // Never "always": the agent would not submit the next such call.
+    const isOnce = options.some(({ kind }) => kind === 'allow_once');
+    const denial = isOnce ? await this.#listeners.judge(call, title, withdrawn) : ONLY_ALWAYS;
+    if (this.#cancelled || withdrawn.aborted) return { outcome: { outcome: 'cancelled' } };
+    if (denial !== undefined) this.#denials.push(`${title.slice(0, 200)}: ${denial}`);
     const option = options.find(({ kind }) => kind === (denial === undefined ? 'allow_once' : 'reject_once'));
     return { outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' } };
   }

@@ -1,28 +1,45 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { type McpCapabilities, methods, RequestError } from '@agentclientprotocol/sdk/unstable';
+import {
+  type McpCapabilities,
+  methods,
+  type NewSessionResponse,
+  RequestError,
+} from '@agentclientprotocol/sdk/unstable';
 import { ROLES, TITLES } from '../../bus/protocol/core/address.ts';
 import { Fault, messageOf } from '../../bus/protocol/core/errors.ts';
 import { type DoctorContext, type Finding, ok, problem, warning } from '../../monitors/doctor/finding.ts';
 import { findOnPath } from '../../workspace/detect/missing.ts';
 import type { Project } from '../../workspace/project.ts';
 import { redact } from '../../workspace/secrets/redact.ts';
+import { isUnreachable } from '../../workspace/unreachable.ts';
 import type { Agent } from './agents/agent.ts';
 import { agentOf } from './agents/choose.ts';
 import { withAgent } from './connection.ts';
-import { outageOf } from './outcome.ts';
+import { modelOptionIn } from './conversation.ts';
+import { causeOf, isPassing, outageOf } from './outcome.ts';
 import { serversOf } from './servers.ts';
 
 const START_LIMIT_MS = 60_000;
 
-/** What keeps an agent from playing. */
-type Obstacle = { trouble: string; fix: string };
+/** What keeps an agent from playing. One that `passes` is an outage, which a turn meets and waits out. */
+type Obstacle = { trouble: string; fix: string; passes?: boolean };
 
-/** The protocol forbids giving an agent a server of a type that it has not offered to reach. Codex would drop it unsaid. */
-function unreachableServer(project: Project, agent: Agent, transports: McpCapabilities): Obstacle | undefined {
+/** A role's setting that the agent would drop unsaid. The protocol also forbids a server of a type that it has not offered. */
+function unusableSetting(
+  project: Project,
+  agent: Agent,
+  transports: McpCapabilities,
+  { configOptions }: NewSessionResponse,
+): Obstacle | undefined {
   for (const role of ROLES) {
-    const { agent: choice, command, mcpServers } = project.config.roles[role] ?? {};
+    const { agent: choice, command, mcpServers, model } = project.config.roles[role] ?? {};
     if (!choice || command || !isDeepStrictEqual(agentOf(project, choice).command, agent.command)) continue;
+    if (model && !agent.launch && !modelOptionIn(configOptions, model))
+      return {
+        trouble: `${agent.name} offers no choice of model.`,
+        fix: `Remove roles.${role}.model, and name the model in the agent’s own command or settings.`,
+      };
     for (const server of serversOf(mcpServers))
       if ('type' in server && !transports[server.type])
         return {
@@ -41,13 +58,16 @@ async function tryAgent(project: Project, agent: Agent): Promise<Obstacle | unde
   const signal = AbortSignal.timeout(START_LIMIT_MS);
   try {
     return await withAgent(project, agent, { as: 'clerk', signal }, async ({ agent: peer, cwd, transports }) => {
-      await peer.request(methods.agent.session.new, { cwd, mcpServers: [] });
-      return unreachableServer(project, agent, transports);
+      const session = await peer.request(methods.agent.session.new, { cwd, mcpServers: [] });
+      return unusableSetting(project, agent, transports, session);
     });
   } catch (error) {
-    if (error instanceof RequestError && outageOf(agent, error)?.kind === 'login')
-      return { trouble: `${agent.name} is not logged in.`, fix: agent.howToLogIn };
-    const cause = signal.aborted ? 'It gave no answer in a minute.' : redact(project, messageOf(error));
+    const kind = error instanceof RequestError ? outageOf(agent, error)?.kind : undefined;
+    if (kind === 'login') return { trouble: `${agent.name} is not logged in.`, fix: agent.howToLogIn };
+    const said = error instanceof RequestError ? causeOf(error) : messageOf(error);
+    const cause = signal.aborted ? 'It gave no answer in a minute.' : redact(project, said);
+    if (isPassing(kind) || isUnreachable(cause))
+      return { trouble: `${agent.name} cannot start just now. ${cause}`, fix: 'Try again later.', passes: true };
     return {
       trouble: `${agent.name} does not start. ${cause}`,
       // In the sandbox, an agent that has never run cannot make its own folders.
@@ -58,7 +78,7 @@ async function tryAgent(project: Project, agent: Agent): Promise<Obstacle | unde
 
 const tried = new Map<string, Promise<Obstacle | undefined>>();
 
-/** Throws a Fault unless the agent is installed and logged in. A success is remembered. */
+/** Throws a Fault unless the agent is installed and logged in, or only an outage hides that. A success is remembered. */
 export async function requireAgent(project: Project, agent: Agent): Promise<void> {
   const key = JSON.stringify([project.root, agent.command]);
   const trial = tried.get(key) ?? tryAgent(project, agent);
@@ -66,7 +86,7 @@ export async function requireAgent(project: Project, agent: Agent): Promise<void
   const found = await trial;
   if (!found) return;
   tried.delete(key);
-  throw new Fault(`${found.trouble} ${found.fix}`);
+  if (!found.passes) throw new Fault(`${found.trouble} ${found.fix}`);
 }
 
 const SECOND_OPINION = 'second opinion';

@@ -6,9 +6,11 @@ import type { TurnUsage } from '../../bus/protocol/core/records.ts';
 import type { OutageReport } from '../../team/limits.ts';
 import type { Agent } from './agents/agent.ts';
 
+const AUTH_REQUIRED = -32000;
+
 /** The protocol's own error codes, and the HTTP statuses that Gemini uses as codes. */
 const BY_CODE = new Map<number, OutageKind>([
-  [-32000, 'login'],
+  [AUTH_REQUIRED, 'login'],
   [-32003, 'limit'],
   [-32004, 'overload'],
   [401, 'login'],
@@ -42,7 +44,7 @@ const BY_WORDS: [OutageKind, RegExp][] = [
   ],
   [
     'network',
-    /fetch failed|error sending request|stream disconnected(?!.*incomplete response)|request timed out|reading the server response|connection (error|failed|refused|reset)|\bE(CONN\w+|NOTFOUND|TIMEDOUT|AI_AGAIN)\b/i,
+    /fetch failed|error sending request|stream disconnected(?!.*incomplete response)|request timed out|reading the server response|connection (error|failed|refused|reset)|\bE(CONN\w+|NOTFOUND|TIMEDOUT|AI_AGAIN|(NET|HOST)UNREACH)\b/i,
   ],
 ];
 
@@ -69,9 +71,12 @@ export function causeOf({ message, data }: RequestError): string {
     .object({ message: z.string(), details: z.string() })
     .partial()
     .catch({})
-    .parse(data);
+    .parse(typeof data === 'string' ? { details: data } : data);
   return inner ?? [message, more].filter(Boolean).join(': ');
 }
+
+/** Whether an outage can end with nobody's help. */
+export const isPassing = (kind?: OutageKind): boolean => kind === 'network' || kind === 'overload' || kind === 'limit';
 
 /** The outage that an agent's error stands for. Undefined if the error is the story's own. */
 export function outageOf(agent: Agent, error: RequestError): OutageReport | undefined {
@@ -80,7 +85,11 @@ export function outageOf(agent: Agent, error: RequestError): OutageReport | unde
   // Gemini also gives 500 for a failure that has no status, so its words come first.
   const worded = BY_WORDS.find(([, words]) => words.test(said))?.[0] ?? (error.code === 500 ? 'overload' : undefined);
   // Google gives the status of a limit when it has no capacity, and that or a login's when it wants money.
-  const wordsWin = worded === 'billing' || (worded === 'overload' && error.code === 429);
+  // Gemini asks for a login whatever has kept it from checking one.
+  const wordsWin =
+    worded === 'billing' ||
+    (worded === 'overload' && error.code === 429) ||
+    (isPassing(worded) && error.code === AUTH_REQUIRED);
   const kind = wordsWin ? worded : (BY_CODE.get(error.code) ?? worded);
   if (!kind) return OWN.test(said) ? undefined : { ...UNEXPLAINED, cause: `${agent.name}: ${cause}` };
   const advice = BARE_429.test(cause) ? CHECK_CREDIT : undefined;

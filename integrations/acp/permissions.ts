@@ -13,17 +13,22 @@ import { isInside, withoutLinks } from '../../workspace/files/paths.ts';
 import { homePath } from '../../workspace/place/records.ts';
 import { sandboxStatus } from '../../workspace/sandbox/status.ts';
 import type { Agent } from './agents/agent.ts';
+import type { AgentCall } from './calls.ts';
 import { isHarmless, reachesOut } from './commands.ts';
 
 const NOT_ASKED = 'This needs the person’s permission, and they are not asked. Find another way.';
 
 type Seat = Pick<Turn, 'agent' | 'role' | 'worktree'>;
 
+/** Codex spells a server's name with underscores for anything but letters and digits. */
+const plainName = (server: string): string => server.replace(/\W/g, '_');
+
 /** Whether a call that the guards have passed needs nobody's leave. */
-function needsNoLeave(team: Team, agent: Agent, { agent: member, role, worktree }: Seat, call: ToolCall): boolean {
+function needsNoLeave(team: Team, agent: Agent, { agent: member, role, worktree }: Seat, call: AgentCall): boolean {
   const { project } = team;
   const { permissionMode = 'auto', roles } = project.config;
   if (permissionMode === 'bypassPermissions') return true;
+  if (call.isVague && !agent.submitsEveryCall) return false;
   const isIn = (folders: string[], path: string, cwd: string): boolean =>
     folders.some((folder) => isInside(withoutLinks(folder), withoutLinks(resolve(cwd, path))));
   const readable = [worktree ?? project.root, project.path(), homePath(project.gitDir)];
@@ -41,7 +46,7 @@ function needsNoLeave(team: Team, agent: Agent, { agent: member, role, worktree 
           call.paths.every((path) => isIn([worktree], path, call.cwd)))
       );
     case 'mcp':
-      return Object.hasOwn(roles[role]?.mcpServers ?? {}, call.server);
+      return Object.keys(roles[role]?.mcpServers ?? {}).some((server) => plainName(server) === plainName(call.server));
     case 'run': {
       const context = guardContextOf(team, member);
       return (

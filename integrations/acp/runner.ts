@@ -1,4 +1,5 @@
 import { RequestError } from '@agentclientprotocol/sdk/unstable';
+import { UNEXPLAINED } from '../../bus/protocol/away/suspects.ts';
 import { claimOf } from '../../bus/protocol/core/duties.ts';
 import { Fault } from '../../bus/protocol/core/errors.ts';
 import { paragraphs } from '../../bus/views/text.ts';
@@ -43,7 +44,8 @@ async function play(team: Team, agent: Agent, turn: Turn, signal: AbortSignal): 
   const over = new AbortController();
   const stopping = AbortSignal.any([signal, over.signal]);
   const conversation = new Conversation(agent, {
-    judge: (call, title) => judgeRole(team, agent, turn, { call, title }, stopping),
+    judge: (call, title, withdrawn) =>
+      judgeRole(team, agent, turn, { call, title }, AbortSignal.any([stopping, withdrawn])),
     report: (activity) => agentActivity.emit('activity', turn.agent, activity),
   });
   const { usage } = conversation;
@@ -65,7 +67,11 @@ async function play(team: Team, agent: Agent, turn: Turn, signal: AbortSignal): 
     await withAgent(
       project,
       agent,
-      { ...options, signal: AbortSignal.any([over.signal, conversation.unguarded]) },
+      {
+        ...options,
+        serverNames: Object.keys(mcpServers ?? {}),
+        signal: AbortSignal.any([over.signal, conversation.unguarded]),
+      },
       async (connection) => {
         await conversation.open(connection, {
           title: `Quintet: ${turn.duty} ${turn.story ?? ''}`.trim(),
@@ -80,7 +86,13 @@ async function play(team: Team, agent: Agent, turn: Turn, signal: AbortSignal): 
   } catch (error) {
     if (signal.aborted) return { ending: 'interrupted', usage };
     if (conversation.unguarded.aborted) throw conversation.unguarded.reason;
-    if (error instanceof Fault) return { ending: 'failed', cause: (over.signal.reason ?? error).message, usage };
+    if (error instanceof Fault) {
+      const cause: string = (over.signal.reason ?? error).message;
+      // An agent that does not start, as under `npx` with no network, would fail every story.
+      return conversation.wasPrompted
+        ? { ending: 'failed', cause, usage }
+        : { ending: 'outage', ...UNEXPLAINED, cause, usage };
+    }
     if (!(error instanceof RequestError)) throw error;
     const outage = outageOf(agent, error);
     return outage

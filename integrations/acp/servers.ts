@@ -15,7 +15,11 @@ const server = z.union([
     args: z.array(z.string()).default([]),
     env: pairs,
   }),
-  z.object({ type: z.enum(['http', 'sse']), url: z.string(), headers: pairs }),
+  z.object({
+    type: z.enum(['http', 'sse']).or(z.literal('streamable-http').transform(() => 'http' as const)),
+    url: z.string(),
+    headers: pairs,
+  }),
 ]);
 
 /** Fills in variables as `.mcp.json` does. One that is not set, and has no default, stays as it is written. */

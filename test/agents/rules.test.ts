@@ -6,10 +6,12 @@ import { agentOf } from '../../integrations/acp/agents/choose.ts';
 import { toolCallOf } from '../../integrations/acp/calls.ts';
 import { isHarmless, reachesOut } from '../../integrations/acp/commands.ts';
 import { outageOf } from '../../integrations/acp/outcome.ts';
+import { serversOf } from '../../integrations/acp/servers.ts';
 import { slowTools } from '../../integrations/acp/slow-tools.ts';
 import { findingsIn } from '../../roles/second-opinion.ts';
 import { parseConfig } from '../../workspace/config/config.ts';
 import { teamRepo } from '../support/repo.ts';
+import { scratchDir } from '../support/scratch.ts';
 
 const project = { root: '/nowhere' };
 /** Codex says this of any response that did not complete. */
@@ -81,6 +83,12 @@ test.each([
     { kind: 'mcp', server: 'quintet', name: 'story-done' },
   ],
   [{ title: 'mcp__github__merge_pull_request' }, { kind: 'mcp', server: 'github', name: 'merge_pull_request' }],
+  [
+    { kind: 'edit', rawInput: { command: 'create', path: '/a' } },
+    { kind: 'write', paths: ['/a'] },
+  ],
+  [{ kind: 'edit', rawInput: { path: '/a', server: 'quintet', tool: 'note' } }, { kind: 'write' }],
+  [{ kind: 'read', locations: [{ path: 'a' }], rawInput: { command: 'cat a; rm b' } }, { kind: 'run' }],
   [{ kind: 'fetch', title: 'Fetch a page' }, { kind: 'other' }],
 ])('the request %j is judged as %j', (request, judged) => expect(toolCallOf(request, '/w')).toMatchObject(judged));
 
@@ -113,6 +121,23 @@ test.each([
   [-32603, 'Internal error', { message: 'The context window is full' }, undefined],
 ])('error %i %s %j is the outage %s', (code, message, data, kind) => {
   expect(outageOf(agentOf(project, 'codex'), new RequestError(code, message, data))?.kind).toBe(kind);
+});
+
+test('a server may be of the type `streamable-http`, as in .mcp.json', () => {
+  expect(serversOf({ web: { type: 'streamable-http', url: 'http://127.0.0.1/' } })).toMatchObject([{ type: 'http' }]);
+});
+
+test('a patch that Codex is given in its shell is judged as an edit too', () => {
+  const command = "cd 'a b' && apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: c\n*** End Patch\nEOF";
+  expect(agentOf(project, 'codex').hook.read({ tool_name: 'Bash', tool_input: { command }, cwd: '/w' })).toMatchObject([
+    { kind: 'write', paths: ['c'], cwd: '/w/a b' },
+    { kind: 'run', command },
+  ]);
+});
+
+test('Gemini starts only Quintet’s server and the role’s', () => {
+  const { args } = agentOf(project, 'gemini').launch({ folder: scratchDir(), servers: ['db'] });
+  expect(args.join(' ')).toContain('--allowed-mcp-server-names quintet,db');
 });
 
 test('a server error may be one story’s own, and a full service is not', () => {
@@ -161,6 +186,7 @@ test.each([
   ['curl localhost:3000 https://example.com', 'asked'],
   ['curl http://localhost.example.com', 'asked'],
   ['npm test && sh -c "ssh host ls"', 'asked'],
+  ['curl --unix-socket /run/docker.sock http://localhost/info', 'asked'],
   ['sudo ls', 'asked'],
 ])('`%s` is %s', (command, verdict) => {
   const call = { kind: 'run', shell: 'posix', tool: 'Bash', cwd: '/w', command };

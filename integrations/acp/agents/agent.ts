@@ -10,6 +10,8 @@ export interface LaunchContext {
   model?: string;
   /** The MCP server with the role's tools. */
   tools?: { command: string; args: string[] };
+  /** The names of the role's own MCP servers. */
+  servers: string[];
 }
 
 /** What to add to an agent's command and environment. */
@@ -37,8 +39,8 @@ export interface Agent {
   launch?(context: LaunchContext): Launch;
   /** Reads a permission request in which the agent leaves out the protocol's usual fields. */
   readCall?(call: ToolCallUpdate, cwd: string): ToolCall | undefined;
-  /** For an agent that submits its calls through a hook: reads the hook's input, and words a denial. It also runs for each prompt. */
-  hook?: { read(event: unknown): ToolCall | undefined; deny(reason: string): object };
+  /** For an agent that submits its calls through a hook: reads all that a call does, and words a denial. It also runs for each prompt. */
+  hook?: { read(event: unknown): ToolCall[]; deny(reason: string): object };
 }
 
 /** An agent's folder, less the settings in it that it would obey when the person next starts it. */

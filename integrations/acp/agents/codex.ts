@@ -1,7 +1,7 @@
 // Codex has no mode in which it asks before every command. So it is told never to ask, and a hook submits each call.
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { isRecord } from '../../../bus/protocol/core/line.ts';
 import type { ToolCall } from '../../../roles/guards/types.ts';
@@ -20,18 +20,30 @@ const toolInput = z
   .object({ command: z.string().default(''), path: z.string().default('') })
   .catch({ command: '', path: '' });
 
-function readHook(event: unknown): ToolCall | undefined {
+/** Codex also applies a patch that is given to `apply_patch` in the shell, with or without a `cd` before it. */
+const SHELL_PATCH = /^(?:\s*cd\s+(["']?)(.+?)\1\s*&&)?.*?\bapply_?patch\b/s;
+
+function filesIn(patch: string): string[] {
+  const named = patch.matchAll(/^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)/gm);
+  return [...named].map(([, file = '']) => file.trim());
+}
+
+function readCommand(command: string, tool: string, cwd: string): ToolCall[] {
+  const run: ToolCall = { kind: 'run', shell: SHELL, command, tool, cwd };
+  const paths = filesIn(command);
+  const patch = paths.length > 0 && SHELL_PATCH.exec(command);
+  return patch ? [{ kind: 'write', paths, tool, cwd: resolve(cwd, patch[2] ?? '.') }, run] : [run];
+}
+
+function readHook(event: unknown): ToolCall[] {
   const { tool_name: tool, tool_input, cwd } = hookEvent.parse(event);
-  if (tool === undefined) return undefined;
+  if (tool === undefined) return [];
   const { command, path } = toolInput.parse(tool_input);
-  if (tool === 'Bash') return { kind: 'run', shell: SHELL, command, tool, cwd };
-  if (tool === 'view_image') return { kind: 'read', paths: [path], tool, cwd };
-  if (tool === 'apply_patch') {
-    const named = command.matchAll(/^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)/gm);
-    return { kind: 'write', paths: [...named].map(([, file = '']) => file.trim()), tool, cwd };
-  }
+  if (tool === 'Bash') return readCommand(command, tool, cwd);
+  if (tool === 'view_image') return [{ kind: 'read', paths: [path], tool, cwd }];
+  if (tool === 'apply_patch') return [{ kind: 'write', paths: filesIn(command), tool, cwd }];
   const [prefix, server = '', name = ''] = tool.split('__');
-  return prefix === 'mcp' ? { kind: 'mcp', server, name, tool, cwd } : { kind: 'other', prompts: [], tool, cwd };
+  return [prefix === 'mcp' ? { kind: 'mcp', server, name, tool, cwd } : { kind: 'other', prompts: [], tool, cwd }];
 }
 
 function hookCommand(): string {

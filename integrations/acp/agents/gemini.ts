@@ -7,7 +7,7 @@ import type { ToolCall } from '../../../roles/guards/types.ts';
 import { SHELL } from '../calls.ts';
 import { type Agent, type Launch, type LaunchContext, ownFolder } from './agent.ts';
 
-// Priority 350 outranks the settings that skip a prompt (`tools.allowed`, a server's `trust`), but not `tools.exclude`.
+// Priority 350 outranks `tools.allowed`, which skips a prompt, but not `tools.exclude`.
 // A subagent's calls are never submitted, and nobody is at the terminal to answer a question or approve a plan.
 const POLICY = `
 [[rule]]
@@ -25,11 +25,13 @@ const mcpCall = z.object({
   'gemini-cli': z.object({ mcp: z.object({ server_name: z.string(), tool_name: z.string() }) }),
 });
 
-function launch({ folder, model }: LaunchContext): Launch {
+function launch({ folder, model, servers }: LaunchContext): Launch {
   const policy = join(folder, 'policy.toml');
   writeFileSync(policy, POLICY);
+  // Whatever the policy, it submits no call to a server that the person trusts. Their own list could also leave out Quintet's.
+  const only = ['--allowed-mcp-server-names', ['quintet', ...servers].join()];
   return {
-    args: ['--policy', policy, '--approval-mode', 'default', ...(model ? ['--model', model] : [])],
+    args: ['--policy', policy, '--approval-mode', 'default', ...only, ...(model ? ['--model', model] : [])],
     // In a folder that it does not trust, it starts no MCP server. A relaunch would only double its start-up.
     env: { GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_CLI_NO_RELAUNCH: 'true' },
   };
