@@ -56,7 +56,7 @@ function sendBlocks(
   const send = (shown: Block[]): Promise<unknown> =>
     api.call(method, { ...place, ...messageFields(key, summary, shown) });
   return send(blocks).catch((error: unknown) => {
-    ignoring('msg_blocks_too_long', 'msg_too_long', 'invalid_blocks', 'block_mismatch')(error);
+    ignoring('msg_blocks_too_long', 'msg_too_long', 'invalid_blocks', 'invalid_blocks_format', 'block_mismatch')(error);
     return send([...literal(summary), section('Slack would not show this in full. `quintet status` does.')]);
   });
 }

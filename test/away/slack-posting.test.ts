@@ -123,6 +123,11 @@ test('a refused card goes again in short, and one whose thread is locked or dele
   for (const card of [locked, await slack.post(/Question q3/)]) slack.say(OWNER, 'That', card);
   await sync();
   expect(team.bus.state.questions.map(({ id }) => id)).toEqual(['q1']);
+
+  slack.faults['chat.postMessage'] = ['invalid_blocks_format'];
+  await ask({ text: 'Malformed?' });
+  await sync();
+  await slack.post(/Question q4/);
 });
 
 test('a direct message is not passed over when Slack fails for a moment, and an outage is tried again from Slack', async () => {
