@@ -1,6 +1,6 @@
 import type { Role } from '../bus/protocol/core/address.ts';
 import { claimOf, storyOf } from '../bus/protocol/core/duties.ts';
-import { Fault } from '../bus/protocol/core/errors.ts';
+import { Fault, messageOf } from '../bus/protocol/core/errors.ts';
 import { lookUp } from '../bus/protocol/core/state.ts';
 import type { Story } from '../bus/protocol/story/story.ts';
 import { paragraphs } from '../bus/views/text.ts';
@@ -8,6 +8,7 @@ import { announceMissing } from '../team/machines/attachments.ts';
 import { catchUp, resumeWork } from '../team/machines/commits.ts';
 import { startOf } from '../team/stories/lineage.ts';
 import type { Team } from '../team/team.ts';
+import { isUnreachable } from '../workspace/unreachable.ts';
 import { worktreeFor } from '../workspace/worktrees/duty-worktree.ts';
 import { takeNewlyKept } from '../workspace/worktrees/kept.ts';
 import { memo } from '../workspace/worktrees/memo.ts';
@@ -56,6 +57,8 @@ async function prepareWorktree(
       : await reviewWorktree(project, story, submitted.commit, duty.id);
   memo(worktree, 'base').write(story.base ?? '');
   const failure = await setUp(project, worktree, worker).catch((error: unknown) => {
+    // A submitted commit has been set up before, so whoever judges it waits for the network.
+    if (duty.owedBy !== 'senior-developer' && isUnreachable(messageOf(error))) throw error;
     // Once there is work on the branch, that work may be the cause, and only a role can mend or report it.
     if (error instanceof Fault && (story.submitted || story.spent.checks > 0)) return error.message;
     throw error;

@@ -12,6 +12,7 @@ import { commitOf, isAncestor } from '../../workspace/git/git.ts';
 import { moveBranch, type Obstacle, replay } from '../../workspace/git/restack.ts';
 import { isSameChange } from '../../workspace/git/same-change.ts';
 import { clonesOf } from '../../workspace/machines/clones.ts';
+import { isBrokenSetup } from '../../workspace/worktrees/setup.ts';
 import type { ClerkContext, Task } from './chore.ts';
 
 type Moved = Pick<Payload<'story-restacked'>, 'moved'>;
@@ -46,7 +47,7 @@ async function recheck(
   try {
     return await checkCommit(project, { agent: 'clerk', signal, story, commit, fork, waived: waivedChecks(bus.state) });
   } catch (error) {
-    if (signal.aborted || !(error instanceof Fault)) throw error;
+    if (signal.aborted || !isBrokenSetup(error)) throw error;
     return { reason: `it could not be checked there (${error.message})` };
   }
 }

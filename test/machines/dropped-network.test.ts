@@ -10,7 +10,8 @@ import { clonesOf, natsServer, withNats } from '../support/nats.ts';
 import { needs } from '../support/needs.ts';
 import { gitRepo, teamRepo } from '../support/repo.ts';
 import { scratchDir } from '../support/scratch.ts';
-import { storyAt } from '../support/story.ts';
+import { item, startIn } from '../support/sprint.ts';
+import { advance, createStory, storyAt } from '../support/story.ts';
 
 const hangUp = (socket) => socket.end();
 const reset = (socket) => socket.resetAndDestroy();
@@ -47,6 +48,7 @@ test.each([
   ['is down behind its gateway', 'outage', 'http', answer(503)],
   ['is down behind a proxy', 'outage', 'https', answer(502), { asProxy: true }],
   ['limits its rate midway', 'outage', 'http', limitsLater],
+  ['tires of waiting', 'outage', 'http', answer(408)],
   ['forbids it', 'failed', 'http', answer(403)],
 ])('a fetch from a server that %s ends a turn as %s', async (_, ending, scheme, react, options) => {
   expect(await endingAt(scheme, react, options)).toBe(ending);
@@ -90,6 +92,28 @@ test.each([
   expect(unprepared(stderr).ending).toBe(ending);
 });
 
+test.each([
+  ['npm error code E522', 'outage'],
+  ['npm error code EIDLETIMEOUT', 'outage'],
+  ['ERR_PNPM_FETCH_429  GET /greeting: Too Many Requests - 429', 'outage'],
+  ['ERR_PNPM_META_FETCH_FAIL  GET /greeting: request failed, reason: Socket timeout', 'outage'],
+  ['error An unexpected error occurred: "/a.tgz: Request failed \\"500 Internal Server Error\\"".', 'outage'],
+  ['error: ConnectionRefused downloading package manifest greeting', 'outage'],
+  ['Caused by: error sending request for url (/simple/greeting/)', 'outage'],
+  ['ReadTimeoutError: HTTPSConnectionPool(port=443): Read timed out.', 'outage'],
+  ['ERR_PNPM_FETCH_404  GET /greeting: Not Found - 404', 'failed'],
+  ['a.py:1:80: E502 the backslash is redundant between brackets', 'failed'],
+])('a set-up that says %j ends a turn as %s', (said, ending) => expect(unprepared(said).ending).toBe(ending));
+
+test('a set-up’s own git is understood in any language, and nobody is sent to mend its outage', async () => {
+  const setup = [`git -c http.proxy= ls-remote http://${await serverThat(answer(503))}/repo.git`];
+  const repo = await teamRepo({ config: { setup } });
+  await createStory(repo, { lane: 'tiny' });
+  const inGerman = repo.at(repo.root, { LC_ALL: 'C.UTF-8', LANGUAGE: 'de', no_proxy: '*' });
+  const { stderr } = await inGerman.run(['next', '--as', 'senior-developer']);
+  expect(stderr).toMatch(/unable to access.*try again later/s);
+});
+
 withNats('an approved merge outlasts a dropped network, but not a refusal by origin', async () => {
   const { remote, clones } = clonesOf(['laptop'], { bus: { url: (await natsServer()).url } });
   const [laptop] = clones;
@@ -113,6 +137,19 @@ async function teamOffline(cause, config) {
   return { repo: await teamRepo({ config: { setup, ...config } }), reconnect: () => writeFileSync(online, '') };
 }
 
+test('an approved merge outlasts a lost network that leaves its hook without packages', async () => {
+  const bin = scratchDir();
+  const npm = (script) => writeFileSync(join(bin, 'npm'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  npm('exit 0');
+  const plain = await teamRepo({ config: { setup: ['npm ci'] } });
+  const repo = plain.at(plain.root, { PATH: `${bin}:${plain.env.PATH}` });
+  await storyAt(repo, 'pr-open', { lane: 'tiny' });
+  repo.commit({ 'package.json': '{ "name": "later" }\n' });
+  writeFileSync(repo.path('.git/hooks/pre-commit'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  npm('echo npm error code ENOTFOUND; exit 1');
+  expect((await repo.run(['merge', '001'])).stderr).toContain('your approval stands');
+});
+
 test('adopted work waits for a set-up that lacks the network, and is not sent to the developer', async () => {
   const { repo, reconnect } = await teamOffline('new.txt');
   repo.git('switch', '--quiet', '--create', 'theirs');
@@ -123,6 +160,41 @@ test('adopted work waits for a set-up that lacks the network, and is not sent to
   reconnect();
   await repo.quintet('clerk', '--once');
   expect(repo.lines('story-done')).toHaveLength(1);
+});
+
+test('a restack waits for a set-up that lacks the network, and is not left to the developer', async () => {
+  const { repo, reconnect } = await teamOffline('later.txt');
+  await startIn(repo, [item('a', { lane: 'tiny' }), item('b', { lane: 'tiny', stacked_on: 'a' })]);
+  const parent = await advance(repo, '001', 'pr-open');
+  await advance(repo, '002', 'pr-open');
+  repo.git('merge', '--quiet', parent.branch);
+  repo.commit({ 'later.txt': 'Later\n' });
+  await repo.run(['clerk', '--once']);
+  expect(repo.lines('story-restacked')).toEqual([]);
+  reconnect();
+  await repo.quintet('clerk', '--once');
+  expect(repo.lines('story-restacked')).toMatchObject([{ payload: { moved: { same: true } } }]);
+});
+
+test('a lost network is not blamed on a red check, or handed to a reviewer', async () => {
+  const switches = scratchDir();
+  const offlineIf = (test) => writeFileSync(join(switches, 'install'), `! ${test} || { echo ENOTFOUND; exit 1; }`);
+  offlineIf('false');
+  const setup = [`. '${switches}/install'`];
+  const repo = await teamRepo({ config: { setup, checks: ['test ! -e red.txt'] } });
+  const id = await createStory(repo, { lane: 'tiny' });
+  const developer = repo.at((await repo.next('senior-developer')).worktree);
+  const submit = () => repo.trySend('senior-developer', 'story-done', { summary: 'Done.' }, { story: id });
+  developer.commit({ 'red.txt': 'Red\n' });
+  offlineIf('test ! -e red.txt');
+  expect([(await submit()).stderr, repo.lines('checks-failed')]).toEqual([expect.stringMatching('ENOTFOUND'), []]);
+
+  offlineIf('false');
+  developer.git('mv', 'red.txt', 'green.txt');
+  developer.git('commit', '--message', 'Mend it');
+  await submit();
+  offlineIf('true');
+  expect((await repo.run(['next', '--as', 'pair-programmer'])).stderr).toMatch('ENOTFOUND');
 });
 
 test('a check after a merge waits for a set-up that lacks the network, and files no bug', async () => {

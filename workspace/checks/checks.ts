@@ -17,7 +17,7 @@ import { restoreLockfileNames } from '../worktrees/lockfile-name.ts';
 import { looseEntries } from '../worktrees/loose.ts';
 import { isCompilerCache } from '../worktrees/output.ts';
 import { withCheckout } from '../worktrees/pool.ts';
-import { recipeKey, type SetUpRequest, SetupFailure } from '../worktrees/setup.ts';
+import { isBrokenSetup, recipeKey, type SetUpRequest } from '../worktrees/setup.ts';
 import { failuresIn } from './failures.ts';
 import { runObserved } from './runners/observe.ts';
 import { testResult } from './runners/results.ts';
@@ -146,7 +146,7 @@ export function checkCommit(project: Project, request: CheckRequest): Promise<Ch
     const base = { ...request, commit: fork, commands: upToLastFailure, label: `${story.id}/base-${short(fork)}` };
     const onBase = await checkTree(project, { ...base, base: story.base }).catch((error: unknown) => {
       // A base that cannot be set up shows nothing about the check.
-      if (error instanceof SetupFailure) return [];
+      if (isBrokenSetup(error)) return [];
       throw error;
     });
     return results.map((result, at) => {

@@ -10,7 +10,7 @@ import type { Change } from '../forge/forge.ts';
 import type { Project } from '../project.ts';
 import { bringHooks } from '../worktrees/hooks.ts';
 import { withCheckout } from '../worktrees/pool.ts';
-import { SetupFailure, setUp, type Worker } from '../worktrees/setup.ts';
+import { isBrokenSetup, SetupFailure, setUp, type Worker } from '../worktrees/setup.ts';
 import { commitStaged, mergeSubjects, type Wording } from './conventions.ts';
 import { conflictedFiles, git, gitPaths, headOf, isAncestor, statusOf, tryGit } from './git.ts';
 
@@ -24,14 +24,18 @@ interface Trial extends Change {
   asUpdate?: boolean;
 }
 
-/** The person's hooks run on the merge commit, and may need the project's packages. */
-async function readyHooks(project: Project, worktree: string, worker: Worker): Promise<void> {
+/** The person's hooks run on the merge commit, and may need the project's packages. Returns any outage that kept those away. */
+async function readyHooks(project: Project, worktree: string, worker: Worker): Promise<SetupFailure | undefined> {
   await bringHooks(project, worktree);
+  let outage: SetupFailure | undefined;
   await setUp(project, worktree, { ...worker, installOnly: true }).catch((error: unknown) => {
     // The merge may be what mends the install.
+    if (isBrokenSetup(error)) return;
     if (!(error instanceof SetupFailure)) throw error;
+    outage = error;
   });
   await tryGit(worktree, ['reset', '--quiet', '--hard']);
+  return outage;
 }
 
 /** Returns the new commit, or the files that conflict. */
@@ -102,8 +106,8 @@ export async function trialMerge(
   const advice = `Merge ${short(onto)} (the tip of ${into}) into your branch, put this right, and send story-done again.`;
   const { agent, signal } = trial;
   const result = await withCheckout(project, { agent, signal, commit: ours, bare: true }, async (worktree) => {
-    await readyHooks(project, worktree, trial);
-    return merge(worktree, theirs, wording, trial.squash);
+    const outage = await readyHooks(project, worktree, trial);
+    return merge(worktree, theirs, wording, trial.squash).catch((error: unknown) => Promise.reject(outage ?? error));
   });
   if (typeof result !== 'string')
     return { failure: `The story conflicts with ${into} in: ${result.join(', ')}. ${advice}` };

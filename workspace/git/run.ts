@@ -6,6 +6,7 @@ import { clip } from '../../bus/views/text.ts';
 import { ranOutOfSpace } from '../files/disk.ts';
 import { isTokenVariable } from '../integrations.ts';
 import { GRACE_MS, ProcessTree } from '../process-tree.ts';
+import { UNTRANSLATED } from '../unreachable.ts';
 
 const NETWORK_TIMEOUT_MS = 120_000;
 const NETWORK_VERBS = ['fetch', 'push', 'ls-remote'];
@@ -64,8 +65,7 @@ function environment(signsIn: boolean): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isKept(name))),
     ...(!signsIn && { QUINTET_AGENT: process.env.QUINTET_AGENT ?? 'clerk' }),
-    // Only git's words tell an outage from a refusal, and it would translate them.
-    ...(signsIn && { LANGUAGE: 'en' }),
+    ...(signsIn && UNTRANSLATED),
     GIT_TERMINAL_PROMPT: '0',
     GIT_OPTIONAL_LOCKS: '0',
   };

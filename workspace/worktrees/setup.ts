@@ -9,7 +9,7 @@ import type { Config } from '../config/config.ts';
 import { namesIn, savedAt } from '../files/present.ts';
 import { git, tryGit, uncommitted } from '../git/git.ts';
 import { type Project, pathInRepository } from '../project.ts';
-import { isUnreachable } from '../unreachable.ts';
+import { isUnreachable, UNTRANSLATED } from '../unreachable.ts';
 import { install } from './installs.ts';
 import { keepFiles, nextKeptFolder } from './kept.ts';
 import { restoreLockfileNames } from './lockfile-name.ts';
@@ -94,13 +94,24 @@ function runnerFor(project: Project, worktree: string, request: SetUpRequest): (
   return async (command) => {
     request.onCommand?.(command);
     const name = `${basename(worktree)}-setup-${++count}`;
-    const run = await runLogged(project, command, { agent, signal, cwd: worktree, timeout, name, keepDaemons: true });
+    const run = await runLogged(project, command, {
+      agent,
+      signal,
+      cwd: worktree,
+      timeout,
+      name,
+      env: UNTRANSLATED,
+      keepDaemons: true,
+    });
     if (run.ok) return;
     // A parked story shows only the first line, so that holds the cause.
     const cause = causeIn(run);
     const [where, config] = [worktree, project.configPath].map((path) => pathInRepository(project, path));
+    const advice = isUnreachable(`${cause}\n${run.tail}`)
+      ? 'A server cannot be reached. If its address is right, try again later.'
+      : `Mend it, or "setup" in ${config}.`;
     throw new SetupFailure(
-      `The set-up command \`${command}\` failed in ${where}: ${cause} Mend it, or "setup" in ${config}.\nFull output: ${run.log}\n${fenced(run.tail)}`,
+      `The set-up command \`${command}\` failed in ${where}: ${cause} ${advice}\nFull output: ${run.log}\n${fenced(run.tail)}`,
     );
   };
 }
