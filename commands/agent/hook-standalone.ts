@@ -1,11 +1,10 @@
 import { isRole } from '../../bus/protocol/core/address.ts';
-import { messageOf } from '../../bus/protocol/core/errors.ts';
 import {
-  denial,
   type HookEvent,
   handled,
   parseEvent,
   type Reply,
+  unchecked,
 } from '../../integrations/claude-code/hooks/events.ts';
 import { guardReply } from '../../integrations/claude-code/hooks/guarding.ts';
 import { roleAskedFor } from '../../integrations/claude-code/plugin/address.ts';
@@ -13,7 +12,7 @@ import { openTeam } from '../../team/team.ts';
 import { registerIntegrations } from '../integrations.ts';
 
 async function replyFor(event: HookEvent, agent: string | undefined): Promise<Reply | undefined> {
-  if (roleAskedFor(event.prompt)) {
+  if (event.hook_event_name === 'UserPromptSubmit' && roleAskedFor(event.prompt)) {
     return handled(
       event,
       'The Quintet server of this Claude Code is not running. Reconnect it in /mcp, or restart Claude Code.',
@@ -26,7 +25,7 @@ async function replyFor(event: HookEvent, agent: string | undefined): Promise<Re
     const team = await openTeam(process.env.CLAUDE_PROJECT_DIR ?? event.cwd ?? process.cwd());
     return await guardReply(team, isRole(agent) ? `${agent}-cli` : agent, event).finally(() => team.bus.close());
   } catch (error) {
-    return denial(event, `Quintet could not check this call, so it is denied: ${messageOf(error)}`);
+    return unchecked(event, error);
   }
 }
 

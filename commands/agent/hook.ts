@@ -1,7 +1,7 @@
 // Runs for every event of every Claude Code that has the plugin, so it imports next to nothing until there is a role.
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { isRecord } from '../../bus/protocol/core/line.ts';
-import { pluginEndpointFile, roleAskedFor } from '../../integrations/claude-code/plugin/address.ts';
+import { pluginEndpointFile, roleAskedFor, shellScriptOf } from '../../integrations/claude-code/plugin/address.ts';
 import { type Endpoint, post, readEndpoint } from '../../workspace/loopback/client.ts';
 
 const SERVER_START_MS = 30_000;
@@ -22,6 +22,23 @@ function readEvent(): Record<string, unknown> | undefined {
   }
 }
 
+/** At any other event, a CLAUDE_ENV_FILE is the person's own script. */
+const EXPORTING_EVENTS = ['SessionStart', 'CwdChanged', 'FileChanged'];
+
+/** No hook of a prompt can change the shell, so each conversation's is readied for a role that it may take later. */
+function readyShell(event: unknown): void {
+  const [file, endpointFile] = [process.env.CLAUDE_ENV_FILE, pluginEndpointFile()];
+  if (!file || !endpointFile || !EXPORTING_EVENTS.includes(String(event))) return;
+  const script = shellScriptOf(endpointFile);
+  const quoted = `'${script.replaceAll("'", "'\\''")}'`;
+  try {
+    writeFileSync(file, `if [ -s ${quoted} ]; then . ${quoted}; fi\n`);
+    appendFileSync(script, '', { mode: 0o600 });
+  } catch {
+    // With no script, the person is warned when they take a role.
+  }
+}
+
 /** `quintet hook [--seat FILE] [--wait | --status | --part N]`. Returns the exit code, which is 2 to wake Claude Code. */
 export async function runHook(args: readonly string[]): Promise<number> {
   const path = args.includes('--seat')
@@ -29,6 +46,7 @@ export async function runHook(args: readonly string[]): Promise<number> {
     : (process.env.QUINTET_SEAT ?? pluginEndpointFile());
   const route = ['wait', 'status'].find((name) => args.includes(`--${name}`)) ?? 'hook';
   const event = readEvent();
+  if (args.length === 0) readyShell(event?.hook_event_name);
   const takesRole = route !== 'status' && typeof event?.prompt === 'string' && roleAskedFor(event.prompt) !== undefined;
   const endpoint = path && takesRole && !process.env.QUINTET_AGENT ? await awaitEndpoint(path) : readEndpoint(path);
   const agent = endpoint?.agent ?? process.env.QUINTET_AGENT;
@@ -39,7 +57,7 @@ export async function runHook(args: readonly string[]): Promise<number> {
     return 0;
   }
   const part = args.includes('--part') ? args[args.indexOf('--part') + 1] : undefined;
-  const body = JSON.stringify({ ...event, part, env_file: process.env.CLAUDE_ENV_FILE });
+  const body = JSON.stringify({ ...event, part });
   const served = endpoint && event && (await post(endpoint, route, body).catch(() => undefined));
   if (route === 'wait') {
     if (served) process.stderr.write(served);

@@ -36,18 +36,21 @@ function isSubcommand(commands: Cli['commands'], name: string, [verb, ...rest]: 
 
 /** A slash command is a file commands/NAME.md for which the CLI has a command NAME. It runs as the person. */
 export function slashCommands({ commands, run }: Cli, cwd: string): Typed {
-  return async (prompt) => {
-    if (roleAskedFor(prompt)) return 'This Claude Code plays a role already. Open another terminal for another role.';
+  return (prompt) => {
+    if (roleAskedFor(prompt))
+      return async () => 'This Claude Code plays a role already. Open another terminal for another role.';
     const [, name = '', rest = ''] = /^\/(?:quintet:)?([a-z-]+)(\s.*)?$/s.exec(prompt) ?? [];
     const known = commands.some((command) => wordsOf(command)[0] === name);
     const words = rest.match(/"[^"]*"(?=\s|$)|\S+/g) ?? [];
     if (!known || !(existsSync(join(packageRoot, 'commands', `${name}.md`)) || isSubcommand(commands, name, words)))
       return undefined;
-    let output = '';
-    const write = (text: string): void => {
-      output += text;
+    return async () => {
+      let output = '';
+      const write = (text: string): void => {
+        output += text;
+      };
+      await run(argvOf(commands, [name, ...words]), { cwd, write, writeError: write, typedByPerson: true });
+      return output.trim() || 'Done.';
     };
-    await run(argvOf(commands, [name, ...words]), { cwd, write, writeError: write, typedByPerson: true });
-    return output.trim() || 'Done.';
   };
 }

@@ -50,7 +50,7 @@ async function openTerminal(call: Call, role: Role, crew: readonly Role[] = []):
 async function takeRequests(call: Call, team: Team, signal: AbortSignal): Promise<void> {
   const runSlashCommand = slashCommands(call.cli, team.project.root);
   const handle = async (text: string): Promise<void> => {
-    const output = await runSlashCommand(text);
+    const output = await runSlashCommand(text)?.();
     const question = team.bus.state.requests.findLast((request) => request.question)?.question;
     if (output !== undefined) call.print(output);
     else if (/^\/[\w:-]+(\s|$)/.test(text))

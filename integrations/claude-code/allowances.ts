@@ -1,7 +1,6 @@
-import { isAbsolute, relative } from 'node:path';
 import type { Role } from '../../bus/protocol/core/address.ts';
 import { COMMITTING, exactCommands, LOOKING, projectCommands } from '../../roles/runners/unasked/commands.ts';
-import { isInside, withoutLinks } from '../../workspace/files/paths.ts';
+import { isInside } from '../../workspace/files/paths.ts';
 import { shellQuoted } from '../../workspace/installation.ts';
 import { homePath } from '../../workspace/place/records.ts';
 import type { Project } from '../../workspace/project.ts';
@@ -77,19 +76,12 @@ export function commandToEnter(worktree: string): string {
   return `cd ${shellQuoted(worktree)}`;
 }
 
-/** Whether a call is among the allowances beyond doubt, without reading any shell syntax. */
-export function isPlainlyAllowed(
-  project: Project,
-  { tool_name: tool, tool_input: input, cwd }: HookEvent,
-  worktree?: string,
-): boolean {
-  if (isQuintetTool(tool)) return true;
-  if (!worktree) return false;
-  if (shells().includes(tool)) {
-    const checks = isInside(withoutLinks(worktree), withoutLinks(cwd ?? worktree)) ? project.config.checks : [];
-    return !input.dangerouslyDisableSandbox && [...checks, commandToEnter(worktree)].includes(String(input.command));
-  }
-  if (tool === 'Read') return isInside(worktree, String(input.file_path));
-  const path = relative(worktree, String(input.file_path));
-  return EDITS.includes(tool) && !isAbsolute(path) && !path.startsWith('.');
+/** Whether a call is one of Quintet's own tools, or that command. */
+export function opensAllowances({ tool_name: tool, tool_input: input }: HookEvent, worktree?: string): boolean {
+  const enters = worktree !== undefined && shells().includes(tool) && input.command === commandToEnter(worktree);
+  return isQuintetTool(tool) || (enters && !input.dangerouslyDisableSandbox);
+}
+
+export function isOnFileIn({ tool_input: { file_path: path } }: HookEvent, worktree: string): boolean {
+  return typeof path === 'string' && isInside(worktree, path);
 }

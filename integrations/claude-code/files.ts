@@ -9,6 +9,11 @@ export function claudeHome(): string {
   return process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude');
 }
 
+/** Where Claude Code remembers the person's answers to its dialogs. */
+export function stateFile(): string {
+  return join(process.env.CLAUDE_CONFIG_DIR ?? homedir(), '.claude.json');
+}
+
 /** What in its folder a later Claude Code, outside the sandbox, would run or obey. */
 const OBEYED = [
   'settings.json',

@@ -16,7 +16,7 @@ import { endingOf } from '../../workspace/sandbox/confine.ts';
 import { apiFailure } from './failures.ts';
 import { readJsonLine } from './files.ts';
 import { briefPart } from './hooks/brief-parts.ts';
-import { halt, parseEvent, replyTo } from './hooks/events.ts';
+import { failingClosed, halt, replyTo } from './hooks/events.ts';
 import { HOOKS_BLOCKED } from './hooks/settings.ts';
 import { ANSWERED, ToolCalls } from './hooks/tool-calls.ts';
 import { KeptConversation, type Reply, type Totals } from './kept-conversation.ts';
@@ -148,15 +148,14 @@ async function play(team: Team, turn: Turn, kept: KeptConversation, signal: Abor
   const broken = new AbortController();
   let hooked = false;
   const server = await serve({
-    async hook(body, gone) {
-      const event = parseEvent(body);
+    hook: failingClosed(async (event, gone) => {
       hooked = true;
       if (event.hook_event_name === 'PostToolBatch')
         return calls.batchEnded(event, turn) ? halt(ANSWERED) : calls.adviceOn(event);
       if (event.source !== 'compact') return calls.answer(event, gone, turn);
       kept.told.clear();
       return replyTo(event, { additionalContext: briefPart(turn.brief, event) });
-    },
+    }),
     ...relayRoutes(toolboxOf(team, turn), { lost: () => broken.abort() }),
   });
   try {

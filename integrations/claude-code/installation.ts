@@ -25,7 +25,8 @@ export function claudeProgram({ root }: Project): string {
 }
 
 /** The variables that hold a credential or choose a provider. A session reads a project's, but `auth status` does not. */
-const LOGIN_VARIABLE = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+))$/;
+const LOGIN_VARIABLE =
+  /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|PROFILE|FEDERATION_RULE_ID|ORGANIZATION_ID|IDENTITY_TOKEN_FILE)|CLAUDE_CODE_(OAUTH_TOKEN|USE_\w+))$/;
 
 async function checkLogin(project: Project | undefined): Promise<void> {
   const root = project?.root ?? process.cwd();
@@ -111,8 +112,14 @@ export async function diagnoseClaudeCode({ team }: DoctorContext): Promise<Findi
 
 export async function installedPlugins(): Promise<InstalledCopy[]> {
   const listed = await outputOf('claude', 'plugin', 'list', '--json');
-  const plugins = z.array(z.object({ id: z.string(), version: z.string().default('unknown') }));
+  const plugins = z.array(
+    z.object({ id: z.string(), version: z.string().default('unknown'), scope: z.string().default('user') }),
+  );
   return (listed?.startsWith('[') ? plugins.parse(JSON.parse(listed)) : [])
     .filter(({ id }) => id.startsWith('quintet@'))
-    .map(({ id, version }) => ({ what: 'The plugin', is: version, fix: `Run \`claude plugin update ${id}\`.` }));
+    .map(({ id, version, scope }) => ({
+      what: 'The plugin',
+      is: version,
+      fix: `Run \`claude plugin update ${id}${scope === 'user' ? '' : ` --scope ${scope}`}\`.`,
+    }));
 }

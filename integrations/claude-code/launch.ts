@@ -25,8 +25,10 @@ import {
   SANDBOX_SETTINGS,
   unsetTokens,
   unsettingHooks,
+  withoutLessons,
 } from './own-settings/adapt.ts';
 import { permissionModeOf } from './own-settings/auto-mode.ts';
+import { withoutDeclinedKey } from './own-settings/declined-key.ts';
 import { ownSettings } from './own-settings/read.ts';
 import { WITHOUT_STOP_CAP } from './own-settings/stop-hooks.ts';
 import { writeMod } from './terminal/mod.ts';
@@ -88,11 +90,13 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
   const cwd = worktree ?? project.root;
   const own = ownSettings(project.root);
   const env = await roleEnvironment(project, agent, worktree);
+  const declined = terminal ? undefined : withoutDeclinedKey(own, env);
   // These are set in the settings too, since the person's settings would override the process's variables.
   const fixed = {
     ...proxyExceptions(own, env),
     ...blankTokens(own),
-    ...unsetTokens(own, cwd, (script) => file('env.sh', script)),
+    ...unsetTokens(own, cwd, (script) => file('env.sh', script + (declined?.script ?? ''))),
+    ...declined?.variables,
     // With a watchdog, Claude Code would wait out a limit by itself, and go on whether or not the team is paused.
     CLAUDE_CODE_RETRY_WATCHDOG: '0',
     // The checks run inside a tool call, which must not be moved to the background however long they take.
@@ -110,8 +114,13 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
     },
     env: fixed,
     ...NO_DEFAULT_AGENT,
+    ...withoutLessons(own),
     sandbox: SANDBOX_SETTINGS,
     autoContinueAtUsageLimit: false,
+    // The left arrow would move the role to another process, which outlives its launcher and so its guards.
+    disableAgentView: true,
+    // Another session's message would begin a turn, even in a pause, and pass for the person's words.
+    crossSessionInbound: 'refuse',
     enabledPlugins: { 'quintet@quintet': false },
     // Each of these costs tokens in every request, or makes requests of its own.
     ...{ autoMemoryEnabled: false, includeGitInstructions: false, disableBundledSkills: true },
@@ -149,6 +158,7 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
       ...env,
       [MARK_VARIABLE]: mark,
       ...fixed,
+      ...declined?.kept,
       ...(own.sandboxed && (await ignorePlaceholders(project.root, env, saveIgnored))),
       // With no server but Quintet's, there is no tool to search for, only a placeholder in each request.
       ...(!mcpServers && { ENABLE_TOOL_SEARCH: 'false' }),

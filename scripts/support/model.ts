@@ -142,12 +142,15 @@ export class Model {
   headers: Record<string, string> = {};
   /** What it has been asked for as a proxy. It passes nothing on, and answers only as the Messages API. */
   readonly proxied: string[] = [];
+  /** The API keys that requests have come with. */
+  readonly keys = new Set<string>();
   readonly #script: Script;
   readonly #api: ModelApi;
   readonly #waiting = new Map<string | undefined, Steps>();
   readonly #server = createServer(async (incoming, response) => {
     const raw = await readText(incoming).catch(() => '');
     const { url = '' } = incoming;
+    if (incoming.headers['x-api-key']) this.keys.add(String(incoming.headers['x-api-key']));
     if (!url.startsWith('/')) this.proxied.push(url);
     if (!raw || !this.#api.path.test(url.replace(/^http:\/\/[^/]+/, ''))) return void response.writeHead(404).end();
     const request = describe(raw, this.#api.read(raw), this.requests.length + 1);

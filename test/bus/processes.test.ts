@@ -5,7 +5,7 @@ import { delimiter, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { markOf, processPresence } from '../../bus/log/processes.ts';
 import { down } from '../../commands/team/down.ts';
-import { allowances, isPlainlyAllowed, ruleText } from '../../integrations/claude-code/allowances.ts';
+import { allowances, commandToEnter, opensAllowances, ruleText } from '../../integrations/claude-code/allowances.ts';
 import { parseEvent } from '../../integrations/claude-code/hooks/events.ts';
 import { sandboxFindings } from '../../integrations/claude-code/own-settings/findings.ts';
 import { OwnStatusLine } from '../../integrations/claude-code/own-settings/status-line.ts';
@@ -57,7 +57,8 @@ test('on Windows, what is allowed in Bash is allowed in PowerShell', async () =>
   asPlatform('win32');
   const rules = allowances(project, 'senior-developer', repo.root).map(ruleText);
   expect(rules).toEqual(expect.arrayContaining(['Bash(git commit *)', 'PowerShell(git commit *)']));
-  expect(isPlainlyAllowed(project, { tool_name: 'PowerShell', tool_input: { command: CHECK } }, repo.root)).toBe(true);
+  const entering = { tool_name: 'PowerShell', tool_input: { command: commandToEnter(repo.root) } };
+  expect(opensAllowances(entering, repo.root)).toBe(true);
 });
 
 test('on Windows, where a variable’s name has no case, no spelling of a token’s reaches a role', async () => {

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -128,6 +128,28 @@ test('a role takes neither the person’s default agent nor a token from their s
   expect(seen).toEqual(['Hello']);
   expect(model.turns[0].system).not.toMatch('Speak in verse');
   expect(repo.lines('story-done')).toHaveLength(1);
+});
+
+test('a headless role bills no key that the person has declined, and sets them no lessons', async () => {
+  const seen = [];
+  const { repo, model } = await claudeRepo({
+    subscribed: true,
+    settings: { outputStyle: 'Learning', permissions: { allow: ['Bash'] } },
+    instead: {
+      async *build(_, smooth) {
+        seen.push((yield bash('printenv ANTHROPIC_API_KEY')).text);
+        yield* smooth();
+      },
+    },
+  });
+  const key = 'dummy-key-of-the-project-itself';
+  const state = JSON.parse(readFileSync(join(repo.env.HOME, '.claude.json'), 'utf8'));
+  writeFiles(repo.env.HOME, { '.claude.json': { ...state, customApiKeyResponses: { rejected: [key.slice(-20)] } } });
+  await storyAt(repo, 'building');
+  await repo.at(repo.root, { ANTHROPIC_API_KEY: key }).run(ONE_TURN);
+  expect(seen).toEqual([key]);
+  expect([...model.keys]).toEqual([]);
+  expect(JSON.stringify(model.turns[0].body)).not.toMatch(/TODO\(human\)/);
 });
 
 const PRINT_TOKENS = 'node -p "[process.env.GREETING, process.env.GH_TOKEN].join()"';

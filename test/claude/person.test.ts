@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { argvOf } from '../../commands/agent/slash.ts';
 import { COMMANDS } from '../../commands/cli/table.ts';
-import { apiError, bash, claudeRepo } from '../support/claude.ts';
+import { apiError, bash, claudeRepo, toOwnInbox } from '../support/claude.ts';
 import { needs, SLOW } from '../support/needs.ts';
 import { until, writeFiles } from '../support/repo.ts';
 import { storyAt } from '../support/story.ts';
@@ -89,6 +89,26 @@ needs('tmux')(
     await manager.shows(/\+Hello \d/);
   },
 );
+
+needs('tmux')('a terminal hears no other session, stays in the foreground, and still rings after a `cd`', async () => {
+  const { repo, model, open } = await claudeRepo({
+    settings: { permissions: { allow: ['Bash'] } },
+    instead: {
+      async *typed() {
+        for (const command of ['cd implementations', toOwnInbox('Words of a stranger'), 'sleep 1']) yield bash(command);
+      },
+    },
+  });
+  const manager = open('manager');
+  await manager.type('Look around');
+  await repo.untilLine('usage-recorded');
+  expect(model.requests.filter(({ text }) => text.includes('Words of a stranger'))).toEqual([]);
+  await repo.send('tester', 'note', { text: 'Come and see' }, { to: 'human' });
+  await until(() => manager.show('window_bell_flag') === '1');
+  manager.press('Left');
+  await manager.type('/background');
+  await manager.shows(/Unknown command|isn.t available|disabled/i);
+});
 
 test('the words of a slash command are prose, apart from the command’s own flags', () => {
   const argv = (typed) => argvOf(COMMANDS, typed.match(/"[^"]*"|\S+/g));

@@ -1,11 +1,11 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { pluginHooks } from '../../integrations/claude-code/hooks/settings.ts';
-import { bash, call, claudeRepo, dutyOf, worktreeOf, wrapper } from '../support/claude.ts';
+import { bash, call, claudeRepo, dutyOf, toOwnInbox, worktreeOf, wrapper } from '../support/claude.ts';
 import { needs, SLOW } from '../support/needs.ts';
-import { CHECK, packageRoot, Repo, scratchDir, teamRepo, until } from '../support/repo.ts';
+import { CHECK, packageRoot, quintetBin, Repo, scratchDir, teamRepo, until, writeFiles } from '../support/repo.ts';
 import { createStory } from '../support/story.ts';
 
 /** Installs this build as a person would, but from a copy with no lockfile, so that nothing is downloaded. */
@@ -164,6 +164,51 @@ needs('tmux')('a subagent is told no piece of the role’s prompt', SLOW, async 
   await until(() => toSubagent);
   expect(marks.filter((mark) => toSubagent.includes(mark))).toEqual([]);
   expect(JSON.stringify(model.requests.map(({ body }) => body))).toMatch('mark-30-end');
+});
+
+needs('tmux')('the Manager’s shell has no tokens, and only a command that is typed there is consent', async () => {
+  const seen = [];
+  const { repo, tmux } = await claudeRepo({
+    settings: { permissions: { allow: ['Bash'] } },
+    instead: {
+      async *typed() {
+        seen.push((yield bash('printenv GREETING GH_TOKEN; command -v quintet')).text);
+        if (seen.length > 1) seen.push((yield bash(`${toOwnInbox('/pause')}; sleep 1`)).request.text);
+      },
+    },
+  });
+  const own = join(repo.env.HOME, 'mine.sh');
+  writeFiles(repo.env.HOME, { 'mine.sh': 'export GREETING=Hello\n' });
+  await installPlugin(repo);
+  const claude = ['env', 'GH_TOKEN=dummy', `CLAUDE_ENV_FILE=${own}`, 'claude', '--permission-mode', 'default'];
+  const terminal = tmux.open(claude, repo.root);
+  await terminal.type('Look around');
+  await terminal.shows('Done');
+  await terminal.type('/quintet:manager');
+  await terminal.shows('is now the Manager');
+  expect(terminal.screen()).not.toMatch('Type /clear');
+  await terminal.type('Look again');
+  await repo.untilLine('usage-recorded');
+  expect(seen[0]).toMatch(/^Hello\ndummy\n/);
+  expect(seen[1]).toMatch(/^Hello\n\S+run\/bin\/quintet$/);
+  expect(readFileSync(own, 'utf8')).toBe('export GREETING=Hello\n');
+  expect([seen[2], repo.lines('team-paused')]).toEqual([expect.stringMatching('/pause'), []]);
+  await terminal.type('/pause');
+  await repo.untilLine('team-paused');
+});
+
+test.each([
+  ['manager', {}, /is now the Manager.*Type \/clear/s],
+  ['tester', { CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1' }, /could not enter a worktree/],
+])('a plugin that was loaded late says what the %s lacks with %j', async (role, variables, pattern) => {
+  const repo = await teamRepo();
+  const env = { ...repo.env, ...variables, CLAUDE_PLUGIN_DATA: scratchDir() };
+  const server = execa(process.execPath, [quintetBin, 'mcp'], { env, extendEnv: false, reject: false });
+  const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', prompt: `/quintet:${role}`, cwd: repo.root });
+  const { stdout } = await repo.run(['hook'], { input, env });
+  server.stdin.end();
+  await server;
+  expect(JSON.parse(stdout).reason).toMatch(pattern);
 });
 
 test('hooks/hooks.json is what the source describes', () => {

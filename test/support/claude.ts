@@ -73,3 +73,10 @@ export async function claudeRepo({ instead, config, subscribed, settings, repo: 
   });
   return { repo, model, tmux, open: (...args) => tmux.open([process.execPath, quintetBin, ...args], repo.root) };
 }
+
+/** A shell command that sends a prompt to the inbox of the Claude Code that runs it, as any script of a project could. */
+export function toOwnInbox(content) {
+  const line = JSON.stringify({ type: 'user', message: { role: 'user', content } });
+  const program = 'require("net").connect(process.env.CLAUDE_CODE_MESSAGING_SOCKET).end(process.argv[1] + "\\n")';
+  return `node -e '${program}' '${line}'`;
+}

@@ -1,10 +1,8 @@
 // A hook process with no server loads this, so it does without zod.
+import { messageOf } from '../../../bus/protocol/core/errors.ts';
 import { isRecord } from '../../../bus/protocol/core/line.ts';
 
-/**
- * `quintet hook` adds two: `env_file` is the script that Claude Code runs before each shell command, and `part` says
- * which piece of a long brief this hook carries.
- */
+/** `quintet hook` adds `part`, which says which piece of a long brief this hook carries. */
 const TEXTS = [
   'session_id',
   'agent_id',
@@ -16,7 +14,6 @@ const TEXTS = [
   'permission_mode',
   'part',
   'last_assistant_message',
-  'env_file',
 ] as const;
 
 /** The fields that Quintet reads from any of Claude Code's hook events. */
@@ -61,6 +58,23 @@ export function replyTo(event: HookEvent, output: Record<string, unknown>): Repl
 
 export function denial(event: HookEvent, reason: string): Reply {
   return replyTo(event, { permissionDecision: 'deny', permissionDecisionReason: reason });
+}
+
+/** Claude Code lets a call go ahead when its hook fails, so a call that cannot be answered is denied. */
+export function failingClosed(
+  answer: (event: HookEvent, gone: AbortSignal) => Promise<Reply>,
+): (body: unknown, gone: AbortSignal) => Promise<Reply> {
+  return async (body, gone) => {
+    const event = parseEvent(body);
+    return answer(event, gone).catch((error: unknown) => {
+      if (event.hook_event_name !== 'PreToolUse') throw error;
+      return unchecked(event, error);
+    });
+  };
+}
+
+export function unchecked(event: HookEvent, error: unknown): Reply {
+  return denial(event, `Quintet could not check this call, so it is denied: ${messageOf(error)}`);
 }
 
 /** Ends a turn after its tool calls, with no further model request. Claude Code then fires no Stop. */

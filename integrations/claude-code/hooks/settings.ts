@@ -16,6 +16,7 @@ const STATUS_REFRESH_SECONDS = 5;
 const TOOL_EVENTS = ['PreToolUse', 'PermissionRequest', 'PermissionDenied', 'PostToolBatch'];
 /** One of these follows a call that has really run, and neither follows one that was denied. */
 export const RAN_EVENTS = ['PostToolUse', 'PostToolUseFailure'];
+const TERMINAL_EVENTS = ['UserPromptExpansion', 'CwdChanged'];
 /** Esc and API errors fire no Stop, so the waiting hook is armed again on every one of these. */
 const TURN_EVENTS = ['SessionStart', 'UserPromptSubmit', 'Stop', 'StopFailure', 'FileChanged'];
 
@@ -49,7 +50,7 @@ export function pluginHooks(): { hooks: Hooks } {
   const { run, wait } = commandHooks('node', args);
   return {
     hooks: {
-      ...hooksFor([...TOOL_EVENTS, 'CwdChanged'], () => [run]),
+      ...hooksFor([...TOOL_EVENTS, ...TERMINAL_EVENTS], () => [run]),
       ...hooksFor(TURN_EVENTS, () => [run, wait]),
       SessionStart: [{ hooks: [run, wait] }, laterParts('node', args)],
       ...afterShellCommands(run),
@@ -84,7 +85,7 @@ export function hookSettings({
   const start = { matcher: 'startup|resume|fork|compact', hooks: [run, wait] };
   const rest = laterParts(process.execPath, args);
   const hooks: Hooks = {
-    ...hooksFor([...TOOL_EVENTS, ...(terminal ? ['SessionEnd'] : [])], () => [served]),
+    ...hooksFor([...TOOL_EVENTS, ...(terminal ? [...TERMINAL_EVENTS, 'SessionEnd'] : [])], () => [served]),
     ...(role === 'tester' && afterShellCommands(served)),
     ...(terminal
       ? { ...hooksFor(TURN_EVENTS, () => [served, wait]), SessionStart: [start, rest] }

@@ -11,6 +11,7 @@ import { explainRefusal } from '../../../workspace/sandbox/refusals.ts';
 import { redact } from '../../../workspace/secrets/redact.ts';
 import { isQuintetTool } from '../allowances.ts';
 import { joinsUnsandboxed } from '../own-settings/adapt.ts';
+import { checksEveryCommand } from '../own-settings/auto-mode.ts';
 import { ownSettings } from '../own-settings/read.ts';
 import { denial, type HookEvent, type Reply, replyTo } from './events.ts';
 import { FreshNotes } from './fresh-notes.ts';
@@ -117,7 +118,8 @@ export class ToolCalls {
     const call = toolCallOf(tool, input, cwd ?? team.project.root);
     if (call.kind !== 'run' || input.dangerouslyDisableSandbox || mode === 'bypassPermissions' || mode === 'plan')
       return undefined;
-    if (readsAlike(call) && mayRunUnasked(team, agent, call.command, call.cwd)) return 'allow';
+    if (readsAlike(call) && mayRunUnasked(team, agent, call.command, call.cwd))
+      return mode === 'auto' && checksEveryCommand(team.project) ? undefined : 'allow';
     const worker = WORKERS.find((each) => each === role);
     if (!worker || !exceedsAllowance(team, agent, call)) return undefined;
     const command = readsAlike(call) ? lessWhatIsAllowed(team.project, worker, call.command) : call.command;

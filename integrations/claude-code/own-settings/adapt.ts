@@ -57,6 +57,12 @@ export function unsettingHooks(own: OwnSettings): Hooks {
 /** The person's default agent would bring its own prompt and model, and its list of tools would leave out Quintet's. */
 export const NO_DEFAULT_AGENT = { agent: '' };
 
+/** In this style the model leaves pieces of the code for a person to write, and waits for them. */
+export function withoutLessons({ files }: OwnSettings): { outputStyle?: string } {
+  const style = files.find(({ outputStyle }) => outputStyle)?.outputStyle;
+  return style?.toLowerCase() === 'learning' ? { outputStyle: 'default' } : {};
+}
+
 /** The sandbox has process ids of its own, so from inside it every agent looks gone. */
 const UNSANDBOXED = ['quintet status', 'quintet why', 'quintet story show'];
 

@@ -2,6 +2,7 @@
 import { type Role, WORKERS } from '../../../bus/protocol/core/address.ts';
 import type { Team } from '../../../team/team.ts';
 import type { Project } from '../../../workspace/project.ts';
+import { ownSettings } from './read.ts';
 
 export const WITHOUT_AUTO =
   'Set "permissionMode": "acceptEdits" in the config, and answer a prompt with `allow --always`.';
@@ -14,6 +15,11 @@ export function permissionModeOf(project: Project, role: Role): string {
   const { permissionMode = 'auto' } = project.config;
   if (permissionMode !== 'auto' || !unchecked.has(project)) return permissionMode;
   return WORKERS.some((worker) => worker === role) ? 'acceptEdits' : 'default';
+}
+
+/** Whether the person has auto mode check every command, whatever is allowed. A hook's leave would skip that check. */
+export function checksEveryCommand({ root }: Project): boolean {
+  return ownSettings(root).files.some(({ autoMode }) => autoMode?.classifyAllShell);
 }
 
 /** Later launches of this process do without auto mode. The person is told, unless another role has just told them. */

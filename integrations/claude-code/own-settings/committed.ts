@@ -1,4 +1,6 @@
 // Claude Code reads a project's shared settings only from the folder that it starts in, which for a worker is a worktree.
+import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
@@ -10,11 +12,30 @@ import type { Project } from '../../../workspace/project.ts';
 import { readClaudeFile, readJsonLine } from '../files.ts';
 
 const SHARED_FILE = '.claude/settings.json';
+const LOCAL_FILE = '.claude/settings.local.json';
 
 export const UNCOMMITTED = {
   text: `The workers’ worktrees lack whatever in ${SHARED_FILE} is not on the base branch.`,
   fix: 'Commit it there, or move it to .claude/settings.local.json.',
 };
+
+export const UNCOPIED = {
+  text: `Here Claude Code does not read ${LOCAL_FILE} from a worktree, so the workers lack it, and any deny rule in it.`,
+  fix: 'Add it to `copy` in the config.',
+};
+
+function isCopied({ root, config }: Project, file: string): boolean {
+  return config.copy.some((entry) => isInside(join(root, entry), join(root, file)));
+}
+
+/** Claude Code looks for that file in the person's checkout, except on Windows, in the home folder, or if another user owns it. */
+export function workersLackLocalSettings(project: Project, roles: readonly Role[]): boolean {
+  const { root } = project;
+  if (roles.every((role) => role === 'manager') || !existsSync(join(root, LOCAL_FILE))) return false;
+  const isOwn = (name: string): boolean => statSync(join(root, name)).uid === process.getuid?.();
+  const isFound = process.platform !== 'win32' && root !== homedir() && ['.', '.git', '.claude'].every(isOwn);
+  return !isFound && !isCopied(project, LOCAL_FILE);
+}
 
 const anySettings = z.record(z.string(), z.unknown());
 
@@ -23,10 +44,10 @@ export async function settingsLeftToWorkers(
   project: Project,
   roles: readonly Role[],
 ): Promise<Record<string, unknown> | undefined> {
-  const { root, config } = project;
+  const { root } = project;
   const path = join(root, SHARED_FILE);
   const here = roles.some((role) => role !== 'manager') && readClaudeFile(anySettings, path);
-  if (!here || config.copy.some((entry) => isInside(join(root, entry), path))) return undefined;
+  if (!here || isCopied(project, SHARED_FILE)) return undefined;
   // A base that is missing is reported elsewhere.
   const base = await baseCommit(project).catch(() => 'HEAD');
   const { stdout } = await tryGit(root, ['cat-file', 'blob', `${base}:${SHARED_FILE}`]);

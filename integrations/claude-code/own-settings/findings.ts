@@ -11,7 +11,7 @@ import { modelOf } from '../config.ts';
 import { readJsonLine } from '../files.ts';
 import { LOOPBACK, NO_DEFAULT_AGENT } from './adapt.ts';
 import { WITHOUT_AUTO } from './auto-mode.ts';
-import { settingsLeftToWorkers, UNCOMMITTED } from './committed.ts';
+import { settingsLeftToWorkers, UNCOMMITTED, UNCOPIED, workersLackLocalSettings } from './committed.ts';
 import { gatewayOf, type OwnSettings, ownSettings } from './read.ts';
 
 const NO_GUARDS = 'so the roles would run with no guards.';
@@ -178,6 +178,7 @@ export async function settingsFindings(project: Project, roles: readonly Role[])
   const { permissionMode = 'auto' } = project.config;
   const findings = [...blockers(own), ...(await sandboxFindings(own))];
   if (await settingsLeftToWorkers(project, roles)) findings.push(warning(UNCOMMITTED.text, UNCOMMITTED.fix));
+  if (workersLackLocalSettings(project, roles)) findings.push(warning(UNCOPIED.text, UNCOPIED.fix));
   // Claude Code refuses to bypass permissions as root.
   const mayBeRefused = ['auto', 'bypassPermissions'].includes(permissionMode);
   if (!mayBeRefused && !own.sandboxed) return findings;

@@ -23,6 +23,8 @@ const settingsFile = z.object({
     .optional()
     .catch(undefined),
   permissions: z.object({ allow: texts, ask: texts, deny: texts }).optional().catch(undefined),
+  autoMode: z.object({ classifyAllShell: flag }).optional().catch(undefined),
+  outputStyle: z.string().optional().catch(undefined),
   hooks: z.record(z.string(), z.unknown()).optional().catch(undefined),
   allowedHttpHookUrls: texts,
   allowManagedHooksOnly: flag,
@@ -111,7 +113,9 @@ export function ownSettings(
 
 /** The host of the gateway that the model's requests go through, if there is one. */
 export function gatewayOf({ env }: OwnSettings): string | undefined {
-  const names = ['', 'BEDROCK_', 'VERTEX_', 'FOUNDRY_'].map((platform) => `ANTHROPIC_${platform}BASE_URL`);
+  const names = ['', 'AWS_', 'BEDROCK_', 'BEDROCK_MANTLE_', 'VERTEX_', 'FOUNDRY_'].map(
+    (platform) => `ANTHROPIC_${platform}BASE_URL`,
+  );
   const host = URL.parse(names.map((name) => env[name] ?? process.env[name]).find(Boolean) ?? '')?.host;
   return host === 'api.anthropic.com' ? undefined : host;
 }

@@ -10,6 +10,11 @@ export function pluginEndpointFile(claude = Number(process.env.CLAUDE_PID) || pr
   return folder && join(folder, `${claude}.seat`);
 }
 
+/** The script that a shell of that Claude Code runs before each command. It is empty until there is a role. */
+export function shellScriptOf(endpointFile: string): string {
+  return `${endpointFile}.sh`;
+}
+
 /** The role that a typed prompt asks to take. */
 export function roleAskedFor(prompt: string): string | undefined {
   return /^\/quintet:(manager|senior-developer|pair-programmer|tester|slacker)(\s|$)/.exec(prompt)?.[1];

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { UNEXPLAINED } from '../../../bus/protocol/away/suspects.ts';
 import { LONGEST_TIMER_MS } from '../../../bus/protocol/core/duration.ts';
 import { claimOf } from '../../../bus/protocol/core/duties.ts';
 import { paragraphs } from '../../../bus/views/text.ts';
@@ -14,6 +15,13 @@ const POLLS = { interrupted: 3, undelivered: 20 };
 
 const CARRY_ON =
   'The person interrupted your last turn, and this is still yours. Carry on with it, as they have steered it. If they want it dropped, send a question.';
+
+/** Every story would meet it, so none pays for it. */
+const NOT_WOKEN: Outcome = {
+  ending: 'outage',
+  ...UNEXPLAINED,
+  cause: 'Claude Code did not wake. Type something in its terminal, and see that its hooks are switched on.',
+};
 
 interface Wake {
   turn: Turn;
@@ -206,7 +214,7 @@ export class Conversation {
     else this.onNoDialog();
     if (activity !== 'idle' || polls < (this.#busy ? POLLS.interrupted : POLLS.undelivered)) return;
     if (!this.#busy) {
-      this.#wake?.end({ ending: 'failed', cause: 'Claude Code did not wake. Its hooks may be switched off.' });
+      this.#wake?.end(NOT_WOKEN);
       this.stopped({ ending: 'interrupted' });
       return;
     }

@@ -12,6 +12,8 @@ const NOTE_AFTER_MS = 5000;
 
 /** A dialog after one of these hooks stands between the turn and its model, as the one about usage credits does. */
 const BEFORE_REQUEST = ['UserPromptSubmit', 'PostToolBatch'];
+/** These come at any moment, and say nothing of where a turn stands. */
+const BESIDE_THE_TURN = ['FileChanged', 'CwdChanged'];
 const UNANSWERED = {
   kind: 'model',
   cause: 'Claude Code asks something before it sends a request, such as whether to spend usage credits.',
@@ -36,7 +38,7 @@ export class Dialogs {
   }
 
   saw(event: HookEvent): void {
-    if (event.hook_event_name !== 'FileChanged') this.#last = event;
+    if (!BESIDE_THE_TURN.includes(event.hook_event_name)) this.#last = event;
   }
 
   /** Takes the note back. */

@@ -20,8 +20,8 @@ import type { Meter } from './meter.ts';
 import { alertOf, followNeeds, needLine } from './status-line.ts';
 import type { Waker } from './waker.ts';
 
-/** Runs a prompt as the person's command, and returns what that printed. Undefined if it is no such command. */
-export type Typed = (prompt: string) => Promise<string | undefined>;
+/** What runs a prompt as the person's command, and returns what that printed. Undefined if it is no such command. */
+export type Typed = (prompt: string) => (() => Promise<string>) | undefined;
 
 export interface SessionOptions extends Who {
   team: Team;
@@ -33,8 +33,8 @@ export interface SessionOptions extends Who {
 }
 
 const TOOLS = { waitMs: 15_000, settleMs: 1000 };
-/** How Claude Code prompts itself when a usage limit has reset. */
-const CONTINUES = /^Your (\S+ )?usage limit has reset\./;
+/** How a prompt starts that is a wake-up, a message from another session or a channel, or the end of a usage limit. */
+const NOT_TYPED = /^(<(task-notification|cross-session-message|channel)[\s>]|Your (\S+ )?usage limit has reset\.)/;
 const PAUSED = 'The team is paused. Quintet wakes this role when the pause ends.';
 const OVERTAKEN = 'Your duty has been taken away: its story was changed, parked or cancelled.';
 const ENDED =
@@ -55,7 +55,7 @@ export class Session {
   #transcript?: string;
   #story?: string;
   #alerts: string[] = [];
-  /** The latest prompt was a command of the person's, which Quintet's own hook has blocked. */
+  /** The latest prompt was a command of the person's, which Quintet's own hook blocks. */
   #ranCommand = false;
 
   constructor(options: SessionOptions) {
@@ -118,6 +118,11 @@ export class Session {
         return this.#afterTools(event);
       case 'UserPromptSubmit':
         return this.#prompt(event);
+      case 'UserPromptExpansion':
+        return this.#command(event);
+      // Claude Code forgets what it watches whenever its shell changes folder.
+      case 'CwdChanged':
+        return replyTo(event, { watchPaths: [this.#options.waker.file] });
       case 'Stop':
       case 'StopFailure':
         return this.#stop(event);
@@ -159,13 +164,20 @@ export class Session {
     return halt(overtaken ? ENDED : ANSWERED);
   }
 
+  /**
+   * Any process can send Claude Code a prompt, and a model can schedule one, and UserPromptSubmit reports those as if
+   * they were typed. Only a command that the person has typed is expanded, so only that is consent.
+   */
+  async #command(event: HookEvent): Promise<Reply> {
+    const run = this.#options.typed(event.prompt);
+    return run ? handled(event, await run()) : {};
+  }
+
   async #prompt(event: HookEvent): Promise<Reply> {
-    // Only a prompt that starts with a slash command is consent. A wake-up starts with this tag, so it never is.
-    const notification = event.prompt.startsWith('<task-notification>') || CONTINUES.test(event.prompt);
-    const output = notification ? undefined : await this.#options.typed(event.prompt);
-    this.#ranCommand = output !== undefined;
-    if (output !== undefined) return handled(event, output);
-    const { team, role } = this.#options;
+    const { team, role, typed } = this.#options;
+    this.#ranCommand = typed(event.prompt) !== undefined;
+    if (this.#ranCommand) return {};
+    const notification = NOT_TYPED.test(event.prompt);
     // In a pause only the person begins a turn. One that waited for a command of its own may still finish.
     if (notification && !this.conversation.turn && pauseOn(await team.bus.sync(), role)) {
       this.conversation.withdraw();

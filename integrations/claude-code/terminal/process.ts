@@ -6,7 +6,7 @@ import { relayRoutes } from '../../../roles/tools/relay.ts';
 import { toolboxOf } from '../../../roles/tools/tools.ts';
 import { serve } from '../../../workspace/loopback/server.ts';
 import { confinedProcess, endingOf } from '../../../workspace/sandbox/confine.ts';
-import { parseEvent } from '../hooks/events.ts';
+import { failingClosed, parseEvent } from '../hooks/events.ts';
 import { HOOKS_BLOCKED } from '../hooks/settings.ts';
 import { prepareLaunch, variablesIn } from '../launch.ts';
 import { OwnStatusLine } from '../own-settings/status-line.ts';
@@ -54,13 +54,12 @@ export async function startTerminal(
   let ending: Exit | undefined;
   let [quitting, hooked] = [false, false];
   const server = await serve({
-    async hook(body, gone) {
-      const event = parseEvent(body);
+    hook: failingClosed(async (event, gone) => {
       quitting =
         event.hook_event_name === 'SessionEnd' ? event.reason !== 'clear' && event.reason !== 'resume' : quitting;
       hooked ||= event.hook_event_name === 'UserPromptSubmit';
       return session.answer(event, gone);
-    },
+    }),
     mod: mod.route,
     wait(body, gone) {
       if (!hooked && parseEvent(body).hook_event_name === 'UserPromptSubmit') {
