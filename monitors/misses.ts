@@ -4,7 +4,8 @@ import { claimOf, storyOf } from '../bus/protocol/core/duties.ts';
 import { storyHold } from '../bus/protocol/core/schedule.ts';
 import { lookUp } from '../bus/protocol/core/state.ts';
 import { oneLine } from '../bus/views/text.ts';
-import { endTurn, type Outcome } from '../roles/turn.ts';
+import { endTurn, type Outcome, owesAnswer } from '../roles/turn.ts';
+import { takeOutageMet } from '../team/act.ts';
 import type { Team } from '../team/team.ts';
 import { redact } from '../workspace/secrets/redact.ts';
 import { isUnreachable } from '../workspace/unreachable.ts';
@@ -31,8 +32,11 @@ export class Misses {
     this.#team = team;
   }
 
-  /** Like `endTurn`. */
-  async record(turn: Parameters<typeof endTurn>[1], outcome: Outcome): Promise<boolean> {
+  /** Like `endTurn`. A turn whose answer was stopped by a lost network ends like one that could not be prepared. */
+  async record(turn: Parameters<typeof endTurn>[1], ended: Outcome): Promise<boolean> {
+    const met = takeOutageMet(turn.agent);
+    const wasStopped = met && ended.ending === 'done' && owesAnswer(await this.#team.bus.sync(), turn.agent);
+    const outcome = wasStopped ? { ...unprepared(met), usage: ended.usage } : ended;
     const [team, unexplained] = [this.#team, isUnexplained(outcome)];
     if (outcome.ending === 'interrupted' || (outcome.ending === 'outage' && !unexplained))
       return endTurn(team, turn, outcome);

@@ -4,8 +4,11 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { unprepared } from '../../monitors/misses.ts';
+import { Misses, unprepared } from '../../monitors/misses.ts';
+import { takeTurn } from '../../roles/turn.ts';
+import { act } from '../../team/act.ts';
 import { tryGit } from '../../workspace/git/git.ts';
+import { clockedTeam } from '../support/clocked.ts';
 import { clonesOf, natsServer, withNats } from '../support/nats.ts';
 import { needs } from '../support/needs.ts';
 import { gitRepo, teamRepo } from '../support/repo.ts';
@@ -160,6 +163,18 @@ test('adopted work waits for a set-up that lacks the network, and is not sent to
   reconnect();
   await repo.quintet('clerk', '--once');
   expect(repo.lines('story-done')).toHaveLength(1);
+});
+
+test('a turn whose submission lacked the network pauses its role, and is no miss', async () => {
+  const { repo } = await teamOffline('new.txt');
+  await createStory(repo, { lane: 'tiny' });
+  const { team } = await clockedTeam(repo);
+  const turn = await takeTurn(team, 'senior-developer-a', 'tools');
+  repo.at(turn.worktree).commit({ 'new.txt': 'New\n' });
+  const sent = act(team, { from: turn.agent, type: 'story-done', story: '001', payload: { summary: 'Done.' } });
+  await expect(sent).rejects.toThrow('ENOTFOUND');
+  await new Misses(team).record(turn, { ending: 'done', reply: 'I could not submit it.' });
+  expect([repo.lines('turn-missed').length, repo.lines('team-paused').length]).toEqual([0, 1]);
 });
 
 test('a restack waits for a set-up that lacks the network, and is not left to the developer', async () => {
