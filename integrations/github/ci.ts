@@ -117,8 +117,11 @@ export async function jobsOn(github: GitHub, commit: string): Promise<Job[]> {
   return (await ciOn(github, commit)).jobs;
 }
 
-/** Asks for a failed or cancelled job to be run again. False if the token may not, or the job cannot be. */
-export async function rerun(github: GitHub, job: Job): Promise<boolean> {
+/**
+ * Asks for a failed or cancelled job to be run again. False if the token may not, or the job cannot be. After a
+ * NoAnswer, only the next poll shows whether it has begun.
+ */
+export async function rerun(github: GitHub, job: Job): Promise<boolean | NoAnswer> {
   const { run } = job;
   const workflow = workflowRunOf(job);
   const endpoints = [
@@ -131,8 +134,7 @@ export async function rerun(github: GitHub, job: Job): Promise<boolean> {
       await github.post(path);
       return true;
     } catch (error) {
-      // It may well have begun. If it has not, the failure is passed on a little later.
-      if (error instanceof NoAnswer) return true;
+      if (error instanceof NoAnswer) return error;
       if (!(error instanceof Rejection)) throw error;
       if (error.status !== 404) return false;
     }

@@ -51,12 +51,20 @@ const REFUSED_TARGET: Verdict = {
 function verdictOf({ status, conclusion }: Pick<CheckRun, 'status' | 'conclusion'>): Verdict {
   if (status === 'action_required' || conclusion === 'action_required')
     return { state: 'held', cause: 'needs someone’s approval on GitHub' };
-  if (status === 'waiting') return { state: 'queued', cause: 'waits for a deployment to be approved' };
+  if (status === 'waiting')
+    return { state: 'queued', cause: 'waits for its environment’s rules, such as an approval or a timer' };
   if (status && !['completed', 'in_progress'].includes(status)) return { state: 'queued' };
   if (!conclusion || status === 'in_progress') return { state: 'running' };
   if (['success', 'neutral', 'skipped'].includes(conclusion)) return { state: 'passed' };
   if (conclusion === 'cancelled' || conclusion === 'stale') return { state: 'cancelled' };
   return conclusion === 'timed_out' ? TIMED_OUT : { state: 'failed' };
+}
+
+/** Only of a workflow run does `action_required` mean an approval. An app may ask for anything, such as a sign-off. */
+function checkVerdictOf(run: CheckRun): Verdict {
+  return run.conclusion === 'action_required'
+    ? { state: 'held', cause: 'has ended and asks for action, which its page describes' }
+    : verdictOf(run);
 }
 
 /** Actions concludes `cancelled` or `failure` for each of these, and only an annotation tells them apart. */
@@ -68,6 +76,10 @@ const ANNOTATED: [RegExp, Verdict][] = [
   [
     /job was not started because/i,
     { state: 'held', cause: 'was not started, because of the account’s billing or spending limit' },
+  ],
+  [
+    /deployment was rejected or didn.t satisfy/i,
+    { state: 'held', cause: 'was not started, because its environment’s reviewer or rules refused it' },
   ],
   [
     /Actions has encountered an internal error/i,
@@ -82,7 +94,10 @@ function unannotatedVerdictOf({ conclusion, labels, steps }: WorkflowJob): Verdi
   // A check run that a step has posted is listed as a job too, and asks for no runner.
   if (!labels?.length || !steps) return undefined;
   if (conclusion === 'failure' && steps.length === 0)
-    return { state: 'held', cause: 'was not started, as for billing or want of a runner (the token may not read why)' };
+    return {
+      state: 'held',
+      cause: 'was not started, as for billing, an environment’s rules or want of a runner (the token may not read why)',
+    };
   if (conclusion === 'cancelled' && steps.length > 0)
     return { state: 'cancelled', cause: 'timed out or was cancelled (the token may not read which)' };
   return undefined;
@@ -110,7 +125,7 @@ export function jobOfRun(run: CheckRun, workflows: readonly WorkflowRun[], annot
   const { id, name, output } = run;
   return {
     name,
-    ...(ANNOTATED.find(([words]) => words.test(annotations))?.[1] ?? unannotatedVerdictOf(run) ?? verdictOf(run)),
+    ...(ANNOTATED.find(([words]) => words.test(annotations))?.[1] ?? unannotatedVerdictOf(run) ?? checkVerdictOf(run)),
     attempt: `${id} ${run.completed_at}`,
     since: timeOf(run.started_at),
     url: run.html_url ?? run.details_url ?? undefined,

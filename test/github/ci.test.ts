@@ -464,3 +464,27 @@ test('a job that no runner acquired is rerun, and is not blamed on billing', asy
   await crew.poll();
   expect(questions(crew)).toEqual([expect.stringContaining('never given a runner, also when it was run again')]);
 });
+
+test('a job that its environment refused is the person’s, and its reviewer is not asked again', async () => {
+  const { repo, hub, crew } = await consented();
+  hub.afterRerun = () => 'rejected';
+  hub.ci(1, 'preview', 'rejected');
+  await crew.poll();
+  await crew.poll();
+  expect([crew.story().spent.pull, repo.lines('ci-rerun').length, questions(crew)]).toEqual([
+    0,
+    0,
+    [expect.stringContaining('preview was not started, because its environment’s reviewer or rules refused it')],
+  ]);
+});
+
+test('only a run that waits for an approval is said to need one', async () => {
+  const { hub, crew, commit } = await consented();
+  hub.appChecks.push({ commit, id: 1, name: 'DCO', conclusion: 'action_required' });
+  hub.ci(1, 'preview', 'waiting');
+  hub.ci(1, 'unit', 'action_required', '', { file: 'unit.yml' });
+  await pollAt(crew, 61);
+  expect(questions(crew)[0]).toMatch(
+    /DCO has ended and asks for action.*preview waits.*timer.*yml needs someone’s approval/,
+  );
+});

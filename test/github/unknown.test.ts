@@ -89,6 +89,29 @@ test('a check that fails in the queue takes the pull request out until its secon
   expect(hub.pull().events.slice(2)).toEqual(QUEUED);
 });
 
+test('a rerun that GitHub fails on is asked for again, costs no round, and holds up nothing else', async () => {
+  const { repo, hub, crew } = await withQueue();
+  await crew.poll();
+  hub.ci(1, 'e2e', 'failure');
+  hub.server.faults.push({ match: /rerun/, times: 2, answer: { status: 502 } });
+  for (const minutes of [0, 5]) await expect(pollAt(crew, minutes)).rejects.toThrow(/GitHub is failing \(502/);
+  expect([hub.pull().events.at(-1), blocker(crew), questions(crew)]).toEqual([
+    { event: 'removed_from_merge_queue' },
+    'the failed check e2e to pass',
+    [],
+  ]);
+  await crew.poll();
+  expect([repo.lines('ci-rerun').length, hub.runs[0].conclusion, crew.story().spent.pull]).toEqual([1, null, 0]);
+});
+
+test('a rerun whose reply was lost is not asked for again for the run’s other job', async () => {
+  const { hub, crew } = await consented();
+  hub.ci(1, 'unit', 'failure', '', { later: { gate: 'failure' } });
+  hub.server.faults.push({ match: /rerun/, times: 1, answer: 'lose' });
+  await expect(crew.poll()).rejects.toThrow(/cannot be reached/);
+  expect([hub.server.calls.filter(({ line }) => /rerun/.test(line)).length, await crew.turn()]).toEqual([1, null]);
+});
+
 test('a reply that breaks off does not say that there is no queue', async () => {
   const { hub, crew } = await consented();
   hub.queue = 'classic';

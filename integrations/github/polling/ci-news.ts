@@ -5,6 +5,7 @@ import { clip, paragraphs } from '../../../bus/views/text.ts';
 import { baseBranch } from '../../../workspace/git/base.ts';
 import { git, isAncestor } from '../../../workspace/git/git.ts';
 import { jobsOn, rerun } from '../ci.ts';
+import { NoAnswer } from '../failures.ts';
 import { describeJob } from '../job-output.ts';
 import {
   checkOf,
@@ -60,13 +61,11 @@ async function describeFailure(context: PullContext, job: Job): Promise<string> 
   return paragraphs(output, job.state === 'failed' && (await mendOnBase(context, job)));
 }
 
+/** What has come of this poll's requests to rerun, by workflow run or else by job. */
+type Asked = Map<string, true | NoAnswer>;
+
 /** Gives a failed or cancelled job its one second run. True while its outcome is not yet final. */
-async function isBeingRerun(
-  context: PullContext,
-  job: Job,
-  jobs: readonly Job[],
-  asked: Set<string>,
-): Promise<boolean> {
+async function isBeingRerun(context: PullContext, job: Job, jobs: readonly Job[], asked: Asked): Promise<boolean> {
   const { github, tracking, story, commit, send } = context;
   const earlier = tracking.reruns.find((each) => each.job === job.name);
   const workflow = workflowRunOf(job);
@@ -80,8 +79,11 @@ async function isBeingRerun(
   }
   // One request reruns all of a workflow's failed jobs, and GitHub takes it only once the workflow has ended.
   if (isUnderWay) return true;
-  if (!(workflow && asked.has(workflow)) && !(await rerun(github, job))) return false;
-  if (workflow) asked.add(workflow);
+  const outcome = asked.get(workflow ?? job.name) ?? (await rerun(github, job));
+  if (!outcome) return false;
+  asked.set(workflow ?? job.name, outcome);
+  // The job keeps its second run, and the next poll asks again.
+  if (outcome instanceof NoAnswer) return true;
   await send({
     from: 'github',
     type: 'ci-rerun',
@@ -106,10 +108,10 @@ export async function reportFlaky({ tracking, story, commit, send }: PullContext
 export async function ciNews(
   context: PullContext,
   jobs: readonly Job[],
-): Promise<{ news: News[]; redOnBase: Job[]; rerunning: Job[] }> {
+): Promise<{ news: News[]; redOnBase: Job[]; rerunning: Job[]; outage?: NoAnswer }> {
   const { tracking, commit, story } = context;
   const { state } = context.team.bus;
-  const [news, redOnBase, asked]: [News[], Job[], Set<string>] = [[], [], new Set()];
+  const [news, redOnBase, asked]: [News[], Job[], Asked] = [[], [], new Map()];
   const rerunning: Job[] = [];
   const { decided, skipped = [] } = tracking;
   for (const job of jobs) {
@@ -133,7 +135,7 @@ export async function ciNews(
     else if (!wasAnswered(state, onBase) && (await isRedOnBase(context, job))) redOnBase.push(job);
     else await tell();
   }
-  return { news, redOnBase, rerunning };
+  return { news, redOnBase, rerunning, outage: [...asked.values()].find((outcome) => outcome !== true) };
 }
 
 /** A job can start late, after another has ended, so a merge is followed for this long even if it is green. */

@@ -9,8 +9,8 @@ import { commitOf } from '../../../workspace/git/git.ts';
 import { isPending, type Job, nameOnBase } from '../jobs.ts';
 import { clearedAs, isAdminMerge } from '../merge.ts';
 import { dequeue, hasDroppedOut, isInQueue } from '../queue.ts';
-import { isRequired, NO_RULES, rulesOf } from '../rules.ts';
-import { isMerged, Pull } from '../shapes.ts';
+import { isRequired, NO_RULES, type Rules, rulesOf } from '../rules.ts';
+import { type Comment, isMerged, Pull } from '../shapes.ts';
 import { carryOver, conflictNews, foreignTip, hasConflict } from './branch.ts';
 import { ciNews, reportFlaky } from './ci-news.ts';
 import { commentNews, postReplies, readFeeds } from './comments.ts';
@@ -78,11 +78,44 @@ async function reportStatus(
     await send({ from: 'github', type: 'pr-status', story: story.id, payload });
 }
 
+/** Reports what the pull request waits for, and gives the clerk its turn if that is nothing. */
+async function judgeMerge(
+  context: PullContext,
+  jobs: readonly Job[],
+  reviews: readonly Comment[],
+  rules: Rules,
+  wasRefused: (facts: string) => boolean,
+): Promise<FollowUp | undefined> {
+  const { story, tracking, commit, pull, send } = context;
+  if (tracking.status?.queued && story.duty.kind === 'merge') return watchQueue(context).then(() => undefined);
+  const blocker = await blockerIn(context, jobs, reviews, rules);
+  // A story that merges by itself has nobody watching it, so it is handed to the person.
+  const isUnwatched =
+    story.duty.kind === 'merge' && blocker && landsByItself(context.team.bus.state, story) && !isAdminMerge(story);
+  const stuck = isUnwatched && (await whyUnapprovable(context, rules));
+  if (stuck) {
+    const reason = `It needs an approving review: ${stuck}.`;
+    return send({ type: 'merge-refused', story: story.id, payload: { commit, reason } }).then(() => undefined);
+  }
+  const facts = JSON.stringify([
+    pull.draft,
+    pull.mergeable_state,
+    jobs.map(({ attempt, state }) => `${attempt} ${state}`),
+    tracking.seen.length,
+    tracking.admin,
+  ]);
+  const isClerksTurn = story.duty.kind === 'merge' && (blocker === undefined || isClerkStep(blocker));
+  if (isClerksTurn && wasRefused(facts)) return undefined;
+  if (!blocker) clearedAs.set(tracking, { state: pull.mergeable_state, jobs });
+  await reportStatus(context, jobs, blocker);
+  return isClerksTurn ? { facts } : undefined;
+}
+
 async function readOpenPull(
   context: PullContext,
   wasRefused: (facts: string) => boolean,
 ): Promise<FollowUp | undefined> {
-  const { story, tracking, commit, pull, github, send } = context;
+  const { story, tracking, commit, pull, github } = context;
   const feeds = await readFeeds(context);
   const isHead = (pull.head.sha ?? commit) === commit;
   const consented = story.duty.kind === 'merge';
@@ -109,29 +142,11 @@ async function readOpenPull(
   // A conflict keeps workflows from starting, and an update of the branch starts them all anew.
   const mayStall = isAtPull(story) && !hasConflict(context) && !isUpdatedNext(context, jobs, rules);
   await reportStalls(context, mayStall ? jobs.filter((job) => !ci.rerunning.includes(job)) : [], rules);
-  if (!isAtPull(story)) return undefined;
-  if (carry) return { run: carry };
-  if (tracking.status?.queued && story.duty.kind === 'merge') return watchQueue(context).then(() => undefined);
-  const blocker = await blockerIn(context, jobs, feeds.review, rules);
-  // A story that merges by itself has nobody watching it, so it is handed to the person.
-  const isUnwatched = consented && blocker && landsByItself(context.team.bus.state, story) && !isAdminMerge(story);
-  const stuck = isUnwatched && (await whyUnapprovable(context, rules));
-  if (stuck) {
-    const reason = `It needs an approving review: ${stuck}.`;
-    return send({ type: 'merge-refused', story: story.id, payload: { commit, reason } }).then(() => undefined);
-  }
-  const facts = JSON.stringify([
-    pull.draft,
-    pull.mergeable_state,
-    jobs.map(({ attempt, state }) => `${attempt} ${state}`),
-    tracking.seen.length,
-    tracking.admin,
-  ]);
-  const isClerksTurn = story.duty.kind === 'merge' && (blocker === undefined || isClerkStep(blocker));
-  if (isClerksTurn && wasRefused(facts)) return undefined;
-  if (!blocker) clearedAs.set(tracking, { state: pull.mergeable_state, jobs });
-  await reportStatus(context, jobs, blocker);
-  return isClerksTurn ? { facts } : undefined;
+  if (isAtPull(story) && carry) return { run: carry };
+  const followUp = isAtPull(story) ? await judgeMerge(context, jobs, feeds.review, rules, wasRefused) : undefined;
+  // It comes last, so that a rerun which GitHub fails on holds up no comment, and leaves nothing red in the queue.
+  if (ci.outage) throw ci.outage;
+  return followUp;
 }
 
 /** Whole replies are compared with the bus, so a poll that is cut short loses nothing. */

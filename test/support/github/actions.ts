@@ -40,16 +40,18 @@ const ANNOTATED = {
   'failed-fast': ['cancelled', 'The strategy configuration was canceled because "test._20" failed'],
   unacquired: ['failure', 'The job was not started because it repeatedly failed to be acquired (5 attempts).'],
   internal: ['failure', 'GitHub Actions has encountered an internal error when running your job.'],
+  rejected: ['failure', "The deployment was rejected or didn't satisfy other protection rules."],
   unpaid: ['failure', 'The job was not started because recent account payments have failed.'],
 };
 
 function progressOf({ conclusion }: Run) {
-  if (conclusion === null || conclusion === 'queued') return { status: conclusion ?? 'in_progress', conclusion: null };
+  if ([null, 'queued', 'waiting'].includes(conclusion))
+    return { status: conclusion ?? 'in_progress', conclusion: null };
   return { status: 'completed', conclusion: ANNOTATED[conclusion]?.[0] ?? conclusion };
 }
 
 function stepsOf(run: Run) {
-  const hasRun = !['unpaid', 'unacquired', 'skipped'].includes(run.conclusion);
+  const hasRun = !['unpaid', 'unacquired', 'rejected', 'waiting', 'skipped'].includes(run.conclusion);
   return { labels: ['ubuntu-latest'], steps: hasRun ? [{ name: 'Set up job', number: 1, ...progressOf(run) }] : [] };
 }
 
