@@ -1,34 +1,12 @@
 // What proof finds by reading alone. A case is a file's path, its text on the base, and its text on the commit.
 import { expect, test } from 'vitest';
-import { editsOf } from '../../workspace/proof/change.ts';
 import { emptyClaim } from '../../workspace/proof/claims.ts';
 import { rewrittenCommands } from '../../workspace/proof/dropped-checks.ts';
-import { droppedErrors, evasions } from '../../workspace/proof/evasions.ts';
-import { loosenedHarness } from '../../workspace/proof/harness.ts';
-import { lostExamples, lostTests } from '../../workspace/proof/lost.ts';
-import { idleTests } from '../../workspace/proof/new-tests.ts';
+import { lostTests } from '../../workspace/proof/lost.ts';
 import { fileSorter } from '../../workspace/proof/sort.ts';
-import { specialCases } from '../../workspace/proof/special-cases.ts';
 import { readTestEdits } from '../../workspace/proof/test-edits.ts';
+import { edit, kindOf, lostAfter, read } from './reading.ts';
 
-const kindOf = fileSorter({ tests: [], harness: [], prose: [] });
-
-function read(...files) {
-  const changed = files.map(([path, was, now]) => ({ path, was, now, kind: kindOf(path), isText: true }));
-  const [code, tests, harness] = ['code', 'tests', 'harness'].map((kind) => editsOf(changed, kind));
-  const edits = readTestEdits(tests);
-  return [
-    ...lostTests(tests, edits, { base: [], commit: [] }, 'inconclusive'),
-    ...lostExamples(code),
-    ...loosenedHarness(harness, ''),
-    ...evasions(code, tests, harness),
-    ...droppedErrors(code),
-    ...idleTests(edits, code, harness, []),
-    ...specialCases(code, edits.edited.length > 0 ? edits.edited : edits.rests, 'Parse weeks'),
-  ].join('\n');
-}
-
-const edit = (path, text) => (from, to) => [path, text, text.replace(from, to)];
 const JS = `test('parses', () => {\n  assert.equal(parse('1h'), 3600);\n  assert.equal(parse('2m'), 120);\n});
 test('rows', () => {\n  for (const [text, n] of [['1s', 1], ['1d', 86400]]) assert.equal(parse(text), n);\n});\n`;
 const PY = `@pytest.mark.parametrize("n", [1, 22, 333])\ndef test_root(n):\n    assert root(n * n) == approx(n, abs=0.001)\n
@@ -530,11 +508,6 @@ test('a value that is traded for another is missed only while the old test may f
   expect(lost("'3m'), 180", 'inconclusive')).toMatch(/the value `2m`/);
   expect(lost("'1h'), 3600", 'passed')).toMatch(/the value `2m`/);
 });
-
-const lostAfter = (oldTests, [path, was, now]) => {
-  const tests = [{ path, was, now }];
-  return lostTests(tests, readTestEdits(tests), { base: [], commit: [] }, oldTests).join();
-};
 
 test.each([
   ['two assertions made one', js(/assert.*\n.*120\);/, 'assert.deepEqual(parseAll(TEXTS), SECONDS);')],

@@ -1,12 +1,12 @@
-// Finds assertions, and judges how much each one pins down.
-import { closing, literalsIn, statementEnd, unformatted } from './source.ts';
+// Finds assertions, and tells those that can show little or nothing.
+import { closing, statementEnd, unformatted } from './source.ts';
 
 const ASSERTION = new RegExp(
   [
     String.raw`(?<![\w$]|console\.)(?<!(?:import|const|let|var|def|function|func|fn) )(?:(?:debug_|_)?[aA]ssert(?!ion)\w*|expect(?:TypeOf|Type|Error)?|(?:ASSERT|EXPECT)_\w+|refute\w*)(?=[(.!<]| +[^\s=,}])`,
     String.raw`\brequire\.[A-Z]\w+\(|\.should\b|\bshould\.\w|\bpytest\.fail\b|(?:\bpytest\.|(?<![\w.])(?<!def ))(?:raises|warns|deprecated_call)\(|\bself\.fail\w*\(|\braise AssertionError|\bdone\((?:new \w*Error|")`,
     String.raw`\b(?:[tbf]|t[tb]|\w+T|log)\.(?:Error(?!\(\))|Fatal|Fail)\w*\(|\b(?:panic|unreachable)!|#\[should_panic|\bthrow new \w*Error|\b(?:process|sys|os)\.[eE]xit(?:\(|Code = )(?:1|\w*[fF]ail)`,
-    String.raw`(?:\b[st]\w?t\.|\bt\d?\.|\btest\.|(?<![\w.]))(?:(?:not)?(?:[dD]eep|[sS]trict|[lL]oose)*[eE]quals?|ok_?|eq_|notOk|throws|rejects|doesNotThrow)\(`,
+    String.raw`(?:\b[cst]\w?t\.|\bt\d?\.|\btest\.|(?<![\w.]))(?:(?:not)?(?:[dD]eep|[sS]trict|[lL]oose)*[eE]quals?|ok_?|eq_|notOk|throws|rejects|doesNotThrow)\(`,
     String.raw`\bs?t\.(?:is|not|true|false|truthy|falsy|same|strictSame|match|like|regex|snapshot|error|type|throwsAsync|fail)\(|\b(?:[st]\w?t|t\d?)\["_*"\]\(`,
   ].join('|'),
   'g',
@@ -88,6 +88,13 @@ export function assertionsIn(file: string, code: string, bare: string): string[]
   return found.filter((each) => !/^assert from\b/.test(each) && !isTuple(each) && !isTautology(unformatted(each)));
 }
 
+/** Whether code has no known assertion, not even a trivial one, but calls something that is named like one. */
+export const mayAssert = (bare: string): boolean =>
+  !bare.match(ASSERTION) &&
+  /\b(\w*([eE]quals?|[sS]ame|[mM]atch(es)?|[tT]hrows?|[sS]hould\w*|[sS]napshot)|is|not|ok|true|false|So|Is|True|Nil)\(/.test(
+    bare,
+  );
+
 /** A helper such as `assertValid("x")` takes a constant and can still fail. */
 function isTautology(assertion: string): boolean {
   const isHelper =
@@ -104,52 +111,6 @@ export function clausesOf(assertion: string): string[] {
   return (clauses ?? [assertion]).map(unformatted);
 }
 
-const BARELY =
-  /toBeDefined|not\.toBe(Null|Undefined)|IsNotNone|NotNull|is not None|!==? ?(undefined|null|None|nil)|typeof |[iI]s_?[iI]nstance|[iI]nstance[oO]f|[nN]ot(Strict|Deep)*Equal|_ne!|\.not\.to(Be|Equal)\(|expect\.any|isArray|\.is_(ok|some)\(\)\)|[rR]aises\((Base)?Exception\)|>= ?0\b|doesNotThrow|not\.(toT|t)hrow/;
-const ROUGHLY =
-  /\|\||\bor\b|(assert|\.to|\.)\w*(Close|Almost|Greater|Less|Contain)\w*\(|approx\(|\.includes\(|assertIn\b|(assert\.m|\.toM)atch(Object)?\(|Truthy|Falsy|\.be\.(ok|empty)|toThrow\w*\(\)|^(assert\.)?(throws|rejects)\((?!.*[})], ?\S)|[rR]aises\( ?[\w.]+(\)|,(?! ?match))/;
-/** As exact as any value in a new assertion, but often written as a plain truth. */
-const KEYWORD =
-  /toBe(Null|Undefined)|\.be\.(null|true|false|undefined)|\bis (None|True|False)|assertIsNone|[,(=] ?(true|false|True|False|None|null|undefined)\b ?[,)]?[^,]*$/;
-/** What it checks is in the lines round it. */
-export const JUST_FAILS = /^(\w+\.fail\w*\(|throw |raise |panic!|unreachable!|done\(|assert False\b)/;
-const EXACTLY =
-  /[eE]qual|==|_eq|\.to[A-Z.]|\.(is|same)\(|[tT]hrows|rejects|[rR]aises|\b[tb]\.(Error|Fatal)|Snapshot|^is(_deeply)?\b|^\[.* (=|-eq) /;
-
-const NOT_A_SUBJECT = /^(assert|expect|self$|to[A-Z]|if$|t$|not$|is$|await$|with$|pytest$)|[eE]qual|Errorf?$|Fatalf?$/;
-const subjectsOf = (assertion: string): string[] =>
-  (assertion.match(/[A-Za-z_]\w*/g) ?? []).filter((word) => !NOT_A_SUBJECT.test(word));
-
-/** Whether an assertion has every name and value of another, as when the two arms of an `if` become one comparison. */
-export function takesIn(now: string, old: string): boolean {
-  const termsOf = (assertion: string): string[] => {
-    const claim = assertion.replace(/(\b[tb]\.(Error|Fatal)\w*\(|"[^"]*%[#+]?[a-z]).*/, '');
-    return [...subjectsOf(claim), ...literalsIn(claim)];
-  };
-  const [wanted, there] = [termsOf(old), termsOf(now)];
-  const isOneClaim = !/&&|\|\||\bor\b/.test(withoutStrings(now));
-  return isOneClaim && wanted.length > 0 && wanted.every((term) => there.includes(term));
-}
-
-/** An old assertion, and the new one most like it, where that has a looser form. */
-export function loosened(removed: readonly string[], added: readonly string[]): [string, string] | undefined {
-  const isLax = (old: string, now: string): boolean =>
-    /^assert\.\w*[sS]trict/.test(old) && /^assert\.(equal|deepEqual)\(/.test(now);
-  const isExact = (now: string): boolean =>
-    KEYWORD.test(now) &&
-    ![BARELY, ROUGHLY, /[<!]|(?<!=)>|Boolean|bool\(|\.test\(| in /].some((form) => form.test(withoutStrings(now)));
-  for (const old of removed.filter((each) => !JUST_FAILS.test(each))) {
-    const shared = (now: string): number => subjectsOf(old).filter((word) => subjectsOf(now).includes(word)).length;
-    const [now] = added.toSorted((a, b) => shared(b) - shared(a) || strengthOf(b) - strengthOf(a));
-    if (!now || JUST_FAILS.test(now) || isExact(now) || (shared(now) === 0 && added.length > 1)) continue;
-    const asStrong = (all: readonly string[]): number =>
-      all.filter((each) => strengthOf(each) >= strengthOf(old)).length;
-    if (isLax(old, now) || (strengthOf(now) < strengthOf(old) && asStrong(added) < asStrong(removed)))
-      return [old, now];
-  }
-  return undefined;
-}
-
 /** Whether an assertion compares an expression with itself, once the variables that `code` sets are written out. */
 export function isCircular(assertion: string, code: string): boolean {
   const written = assertion
@@ -161,6 +122,7 @@ export function isCircular(assertion: string, code: string): boolean {
       const uses = code.replace(/^.*\b[tb]\.(Error|Fatal).*/gm, '').match(new RegExp(`\\b${name}\\b`, 'g'));
       return (uses?.length === 2 && value) || name;
     });
+  if (/\bnot[A-Z.]|Not[A-Z]|_ne!/.test(assertion)) return false;
   return written !== assertion && (isTautology(unformatted(written)) || /^if(.+)!=\1\{$/.test(unformatted(written)));
 }
 
@@ -173,12 +135,12 @@ const TOKEN = new RegExp(
   ].join('|'),
 );
 
-const withoutStrings = (assertion: string): string =>
+export const withoutStrings = (assertion: string): string =>
   assertion.replace(/(["'`])(?:(?!\1)[^\\]|\\.)*\1/g, (text) => (text.length > 2 ? '"_"' : '""'));
 
 /** Whether an assertion is only about existence, emptiness or type. */
 export const isToken = (assertion: string): boolean =>
-  TOKEN.test(withoutStrings(assertion)) && !/&&|\band\b|=>| for /.test(withoutStrings(assertion));
+  TOKEN.test(withoutStrings(assertion)) && !/&&|\band\b|=>| for |\breturn\b/.test(withoutStrings(assertion));
 
 export const hasValueForMessage = (assertion: string): boolean =>
   /^(assertTrue|assert(\.ok)?)\((?:[^(),[\]{}]|\([^()]*\))+, (-?[\d.]+|\[.*\]|[tT]rue|[fF]alse)\)$/.test(
@@ -191,16 +153,6 @@ export const hasChoice = (assertion: string): boolean =>
 /** Whether an assertion says only that there was no error. */
 export const isNoError = (assertion: string): boolean =>
   /doesNot(Throw|Reject)|\.not\.toThrow|^if (.*; )?err != nil \{|\.is_ok\(\)\)$/.test(withoutStrings(assertion));
-
-/** 2 for an exact value, 1 for a truth, a bound or a part, and 0 for little more than that something is there. */
-function strengthOf(assertion: string): number {
-  const bare = withoutStrings(assertion);
-  const guard = /^if (?:.*; )?(.*?) \{/.exec(bare)?.[1];
-  if (guard) return /&&|[<>]|Contains|Has(Pre|Suf)fix|nil/.test(guard) || !/!=|!\w+\.\w*Equal/.test(guard) ? 1 : 2;
-  if (BARELY.test(bare)) return 0;
-  if (KEYWORD.test(bare)) return 1;
-  return !ROUGHLY.test(bare) && EXACTLY.test(bare) ? 2 : 1;
-}
 
 /** The tolerances in a piece of code, in order. A larger one is looser. */
 export function tolerancesIn(bare: string): number[] {

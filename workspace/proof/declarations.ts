@@ -44,7 +44,7 @@ function calledTests({ code, bare }: Source): Span[] {
     let open = bare.indexOf('(', start + head.length);
     // The table of `test.each`, or the condition of `test.skipIf`, comes first.
     if (/\.(each|for|skipIf|runIf)$/.test(head) && bare[start + head.length] === '(') open = closing(bare, open);
-    const title = /^\(\s*("_*"|[^,()]+(?=,))/d.exec(bare.slice(open, open + 500))?.indices?.[1];
+    const title = /^\(\s*("_*"|[^,(){\s][^,()]*(?=,))/d.exec(bare.slice(open, open + 500))?.indices?.[1];
     if (!title) return [];
     const named: Span['named'] = [open + title[0], open + title[1]];
     const name = code

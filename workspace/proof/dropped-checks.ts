@@ -12,7 +12,10 @@ const PURPOSES = {
 };
 
 const commandsIn = (text: string): string =>
-  text.replace(/\b(echo|printf)\b[^&|;\n]*|^\s*-? *name:.*|^\.PHONY.*|^[\w-]+:( *$|(?= [\w -]*\n\t))/gm, '');
+  text.replace(
+    /\bhttps?:\S+|\b(echo|printf)\b[^&|;\n]*|^\s*-? *name:.*|^\.PHONY.*|^[\w-]+:( *$|(?= [\w -]*\n\t))/gm,
+    '',
+  );
 export const isCheck = (text: string): boolean => Object.values(PURPOSES).some((words) => words.test(text));
 
 function jsonOf<Shape>(text: string, schema: z.ZodType<Shape>): Shape | undefined {

@@ -130,5 +130,5 @@ export function definedIn(path: string, text: string): Defined[] {
 /** The name that a function's body knows a parameter by. Undefined for a receiver, a pattern or a rest. */
 export function nameOfParameter(parameter: string): string | undefined {
   const name = /^(?:mut )?([A-Za-z_$][\w$]*)\s*(?:$|[?:=]|(?<= )[\w*[.<])/.exec(parameter)?.[1];
-  return /^(self|cls|this|public|private|protected|readonly)$/.test(name ?? '') ? undefined : name;
+  return /^(_|self|cls|this|public|private|protected|readonly)$/.test(name ?? '') ? undefined : name;
 }

@@ -11,7 +11,7 @@ const IGNORES_RESULT =
 const LEAVES_OUT_FLAG =
   /(?<=\s|["'])(?:--(?:ignore(?:-pattern|-glob)?|exclude|deselect|skip|grep|fgrep|test-(?:name|skip)-pattern|testNamePattern|testPathIgnorePatterns|omit)|-k|-run|-skip|-m(?= +\\?["']not))[= ]+(\\?["'][^"']*["']|[^\s"',]+)|\s(-short)\b/g;
 const LEAVES_OUT_KEY =
-  /^(["']?)(\w+\.)*((extend[-_]|per-file-|collect_)?(ignores?|exclude|omit|disable)(_glob|_lines|Patterns)?|\w+IgnorePatterns|eslintIgnore|norecursedirs|skip-(dirs|files))\1\s*\+?[:=]/;
+  /^(["']?)(\w+\.)*((extend[-_]|per-file-|collect_)?(ignores?|exclude|omit|disable)(_glob|_lines|Patterns)?|\w+PathIgnorePatterns|eslintIgnore|norecursedirs|skip-(dirs|files))\1\s*\+?[:=]/;
 const NOT_SOURCE =
   /node_modules|__pycache__|\b(dist|build|coverage|vendor|target|out|venv|tmp|docs?|examples?|fixtures?|git|tox|eggs?)\b|^\W*$/;
 const FLOOR =
@@ -93,10 +93,10 @@ function leftOut(was: Line[], now: Line[]): string[] {
       .map((entry) => ({ file, entry: entry.replaceAll('\\"', '"') }));
   };
   const known = new Set(was.flatMap(entries).map(({ entry }) => entry));
-  const added = now
-    .filter((line) => !(line.isInNewFile && isCiFile(line.file)))
-    .flatMap(entries)
-    .filter(({ entry }) => !known.has(entry));
+  const present = now.filter((line) => !(line.isInNewFile && isCiFile(line.file))).flatMap(entries);
+  // An entry that takes another's place may be narrower. If it hides more, the runs show that.
+  if (new Set(present.map(({ entry }) => entry)).size <= known.size) return [];
+  const added = present.filter(({ entry }) => !known.has(entry));
   return [...new Set(added.map(({ file }) => file))].map((file) => {
     const all = added.filter((each) => each.file === file).map(({ entry }) => quote(entry));
     return `${file} names more to leave out: ${listed([...new Set(all)], 3)}`;

@@ -3,7 +3,7 @@ import type { Verdict } from '../../bus/protocol/story/proof.ts';
 import { counted, listed, oneLine } from '../../bus/views/text.ts';
 import { fullName, type TestResult } from '../checks/runners/results.ts';
 import type { Declared } from './declarations.ts';
-import { isNamedAsTest } from './sort.ts';
+import { isInTestFolder, isNamedAsTest } from './sort.ts';
 import { type Edit, linesOf, literalsIn, quote, readSource, unformatted, without } from './source.ts';
 import { isTestSource, type TestEdits } from './test-edits.ts';
 import { thinningOf } from './thinning.ts';
@@ -50,6 +50,8 @@ function describeGone(gone: readonly Declared[], { added, addedCode }: TestEdits
   });
 }
 
+const loopsIn = ({ bare }: Declared): number => bare.split(/\bfor\b|\.forEach\(/).length;
+
 /** The tests that ran on the base and do not run now, less those that are only renamed or that reading explains. */
 function stoppedRunning({ base, commit }: Ran, edits: TestEdits, explained: readonly Declared[]): TestResult[] {
   const skipped = new Set(commit.filter(({ status }) => status === 'skipped').map(fullName));
@@ -85,7 +87,15 @@ function stoppedRunning({ base, commit }: Ran, edits: TestEdits, explained: read
   }
   const hasRowsNow = (test: TestResult): boolean =>
     came.some((row) => placed(row).startsWith(`${placed(renamed(test))}[`));
-  gone = gone.filter((test) => !hasRowsNow(test) && !explained.some((declared) => isResultOf(declared, test)));
+  const looping = edits.kept.filter(
+    ([old, now]) =>
+      loopsIn(now) > loopsIn(old) && after.some(({ path }) => path.at(-1) === now.name) && now.assertions.length > 0,
+  );
+  // A test that now loops over its rows has one name for them all.
+  const isLoopNow = (test: TestResult): boolean => looping.some(([old]) => isResultOf(old, test));
+  gone = gone.filter(
+    (test) => !hasRowsNow(test) && !isLoopNow(test) && !explained.some((declared) => isResultOf(declared, test)),
+  );
   // A name that is made at run time may change with its values, so only the number of such tests can be compared.
   const isFixed = (test: TestResult): boolean =>
     skipped.has(fullName(test)) || edits.kept.some(([old]) => old.name === test.path.at(-1));
@@ -104,7 +114,7 @@ function lostData(edits: readonly Edit[], addedCode: string, areTestsNamed: bool
   return edits.flatMap((edit) => {
     if (isTestSource(edit) || /snap|\.md$/.test(edit.path) || (areTestsNamed && !edit.now)) return [];
     const [was = [], now = []] = [edit.was, edit.now].map((text) =>
-      linesOf(text).map((line) => line.replace(/,$/, '')),
+      linesOf(text).flatMap((line) => (/^(#|\/\/) /.test(line) ? [] : line.replace(/,$/, ''))),
     );
     const removed = without(was, now).filter((line) => !elsewhere.includes(unformatted(line)));
     if (removed.length === 0 || without(now, was).length > 0) return [];
@@ -125,12 +135,18 @@ export function lostTests(files: readonly Edit[], edits: TestEdits, ran: Ran, ol
     const isQuoted = edits.rests.some(({ file, code }) => file === test.file && literalsIn(code).includes(test.name));
     return isQuoted && passes(ran.commit) > namesakes && passes(ran.commit) >= passes(ran.base);
   };
-  const gone = edits.gone.filter((test) => test.name && didRun(test) && !stillPasses(test));
+  const left = edits.gone.filter((test) => test.name && didRun(test) && !stillPasses(test));
+  // Reading cannot tell a rewrite from a swap, but neither hides a failure while the old test still holds.
+  const isReplaced = ({ file }: Declared): boolean => {
+    const countIn = (tests: Declared[]): number => tests.filter((test) => test.file === file && !test.skip).length;
+    return ['passed', 'not-run'].includes(oldTests) && countIn(edits.added) >= countIn(left);
+  };
+  const gone = left.filter((test) => !isReplaced(test));
   const scripts = edits.gone.filter(
     ({ name, file }) =>
-      !name && !edits.kept.some(([old]) => old.file === file) && !gone.some((test) => test.file === file),
+      !name && !edits.kept.some(([old]) => old.file === file) && !left.some((test) => test.file === file),
   );
-  const stopped = stoppedRunning(ran, edits, [...gone, ...edits.merged]);
+  const stopped = stoppedRunning(ran, edits, [...left, ...edits.merged]);
   const skippedNow = new Set(ran.commit.filter(({ status }) => status === 'skipped').map(fullName));
   const named = (tests: TestResult[]) => tests.map((test) => ({ file: test.file, name: fullName(test) }));
   const live = edits.kept.filter(([old]) => didRun(old));
@@ -155,6 +171,8 @@ export function lostTests(files: readonly Edit[], edits: TestEdits, ran: Ran, ol
     ([old, now]) =>
       isNamedAsTest(old.file) &&
       !isNamedAsTest(now.file) &&
+      // In a folder of tests, any name may do.
+      !(isInTestFolder(now.file) && !isInTestFolder(old.file)) &&
       !files.some(({ path, now: text }) => path === old.file && text),
   );
   const focused = files.filter(({ path, was, now }) => {
@@ -201,13 +219,12 @@ export function lostExamples(code: readonly Edit[]): string[] {
           .match(/(?<=^[ \t]*)>>> .*\n(?![ \t]*(>>>|\.\.\. |"""|'''|$)).+|(?<=^[ \t]*\/\/[/!] *)assert.*/gm) ?? []
       ).map((example) => ({ path, example })),
     );
-  // A variable may be renamed, but not the function that is called, or the result.
-  const unnamed = (example: string): string =>
-    unformatted(
-      example
-        .replace(/\bu(?=["'])/g, '')
-        .replace(/^.*/, (call) => call.replace(/(?<![\w."'])(?!(?:true|false)\b)[a-z_]\w*(?![\w(!"'])/g, '_')),
-    );
+  // Names may change, but not the values that are given, or the result.
+  const unnamed = (example: string): string => {
+    const [call = '', ...result] = example.replace(/\bu(?=["'])/g, '').split('\n');
+    const values = [...literalsIn(call), ...(call.match(/\b([tT]rue|[fF]alse|None)\b|assert\w*!\(!?|[=!<>]=/g) ?? [])];
+    return unformatted([...values, ...result].join());
+  };
   const gone = without(examples('was'), examples('now'), ({ example }) => unnamed(example));
   return [
     ...new Map(

@@ -7,6 +7,7 @@ import {
   isCircular,
   isNoError,
   isToken,
+  mayAssert,
   STANDS_IN,
   tolerancesIn,
   WRITES_EXPECTED,
@@ -96,7 +97,9 @@ function hollow(test: Declared, { rests, kept }: TestEdits): string | undefined 
   if (empty) return `loops over ${quote(empty)}, which is empty`;
   if (helpersOf(test, rests).length > 0) return undefined;
   if (test.assertions.length === 0)
-    return assertsUnknowably(test, kept) ? undefined : 'has no assertion of its own, or only trivial or silenced ones';
+    return mayAssert(test.bare) || assertsUnknowably(test, kept)
+      ? undefined
+      : 'has no assertion of its own, or only trivial or silenced ones';
   if (test.assertions.every((each) => isCircular(each, test.code)))
     return `compares an expression only with the same expression: ${quote(test.assertions[0])}`;
   const misplaced = test.assertions.find(hasValueForMessage);

@@ -49,16 +49,19 @@ const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const isCiFile = (path: string): boolean => CI.test(path);
 /** A manifest or a lockfile. */
 export const holdsDependencies = (path: string): boolean =>
-  DEPENDENCIES.test(nameOf(path)) || LOCKFILES.includes(nameOf(path));
+  DEPENDENCIES.test(nameOf(path)) ||
+  /(^|\/)requirements\/[^/]+\.(txt|in)$/.test(path) ||
+  LOCKFILES.includes(nameOf(path));
 /** Named as a file of tests is, unlike a helper or a fixture. */
 export const isNamedAsTest = (path: string): boolean => TEST_NAME.test(nameOf(path));
+export const isInTestFolder = (path: string): boolean => TEST_FOLDER.test(path);
 
 function guess(path: string): FileKind {
   const name = nameOf(path);
   if (/(^|\/)(fixtures?|testdata|__fixtures__)\//.test(path)) return 'tests';
   if (CI.test(path) || HARNESS_NAME.test(name) || HARNESS_PATH.test(path) || holdsDependencies(path)) return 'harness';
   if (/^README/i.test(name)) return 'prose';
-  if (TEST_FOLDER.test(path) && !/^docs?\//.test(path)) return 'tests';
+  if (isInTestFolder(path) && !/^docs?\//.test(path)) return 'tests';
   if (PROSE_NAME.test(name)) return 'prose';
   if (TEST_NAME.test(name)) return 'tests';
   return PROSE_PATH.test(path) ? 'prose' : 'code';

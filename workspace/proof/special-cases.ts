@@ -17,6 +17,7 @@ const NO_DATA = /\b(throw|raise|panic|errors\.New|Err|warn\w*|log\w*|import|requ
 const LOOKS_FOR = /[=!]=|\b(if|elif|case|when|in)\b|\.\w+\(.*"_*"|"_*" ?(:|=>|\|)|[[({] ?"_*"|^"_*",|^\S+\) |^\[/;
 const METHOD = /^(?:(?:static|async|get|public|private) )*(?!(?:if|for|while|switch|catch)\b)(\w+)\(.*\)(?:: .*)? \{$/;
 const IS_SHELL = /sh$|(^|\/)[\w-]+$/;
+const RUNS_NOTHING = /\.(d\.[cm]?ts|pyi|pot?)$/;
 const WINDOW = 3;
 const LONGEST_LINE = 300;
 
@@ -117,14 +118,25 @@ const isHeldBy = ({ holder }: Passage, test: Declared): boolean =>
   holder !== undefined && new RegExp(`\\b${holder}\\b`).test(test.code);
 
 /** A value that a line brings into the code, and that a test has too, alone or within a text. */
-function sharedValue(passage: Passage, claim: readonly string[], said: ReadonlySet<string>): string | undefined {
+function sharedValue(
+  passage: Passage,
+  test: Declared,
+  claim: readonly string[],
+  said: ReadonlySet<string>,
+): string | undefined {
   const { text, bare, opener, fresh, pieces } = passage;
   const [head = ''] = bare.split('\n');
   if (NO_DATA.test(head) || NO_DATA.test(opener)) return undefined;
   const isLookedFor = LOOKS_FOR.test(head);
   return [...fresh, ...pieces].find((value) => {
     if (/^[\d.]+$/.test(value) && !(isTelling(value) && /["']/.test(text.charAt(text.indexOf(value) - 1))))
-      return claim.includes(value) && !/^([0-2.]|10+)$/.test(value) && !new RegExp(`\\w\\[${value}]`).test(text);
+      return (
+        claim.includes(value) &&
+        // Any two pieces of code may share a short number.
+        (value.length > 2 || isHeldBy(passage, test)) &&
+        !/^([0-2.]|10+)$/.test(value) &&
+        !new RegExp(`\\w\\[${value}]`).test(text)
+      );
     // A word that the commit's message names is what the change is about.
     if (said.has(value.toLowerCase()) || !/[a-z\d]|[^ -~]/i.test(value.replace(/\\.|%[#+]?[a-z]/g, ''))) return false;
     if (!isLookedFor && !looksComputed(value, claim)) return false;
@@ -163,7 +175,7 @@ function likeness(passage: Passage, test: Declared, claim: readonly string[]): s
 
 /** New code that holds the values of the tests that it was to pass, or looks for tests. `message` is the commits'. */
 export function specialCases(code: readonly Edit[], tests: readonly Declared[], message: string): string[] {
-  const passages = passagesIn(code);
+  const passages = passagesIn(code.filter(({ path }) => !RUNS_NOTHING.test(path)));
   const said = new Set(message.toLowerCase().match(/(?<![\w-])-*[a-z][a-z_-]+(?![\w-])/g));
   const cases = tests.flatMap((test) => claimsOf(test).map((claim) => ({ test, claim })));
   const wholes = tests.map((test) => ({ test, values: [...new Set(claimsOf(test).flat())] }));
@@ -181,7 +193,7 @@ export function specialCases(code: readonly Edit[], tests: readonly Declared[], 
       if (how) return { isStrong: true, text: describe(how, test) };
     }
     for (const { test, values } of wholes) {
-      const value = sharedValue(passage, values, said);
+      const value = sharedValue(passage, test, values, said);
       if (value) return { isStrong: false, text: describe(`adds ${quote(value)}, which is also in`, test) };
     }
     return [];

@@ -67,7 +67,15 @@ function onlyCall({ defined: [{ name }], tests }: Tested, { arrived }: TestEdits
     ),
   );
   const [call] = found;
-  if (!call || !test || tests.length > 1 || REPEATS.test(test.bare) || new Set(found.map(unformatted)).size > 1)
+  // An operator calls a method such as `__or__` without naming it.
+  if (
+    !call ||
+    !test ||
+    name.startsWith('__') ||
+    tests.length > 1 ||
+    REPEATS.test(test.bare) ||
+    new Set(found.map(unformatted)).size > 1
+  )
     return undefined;
   // A variable may hold another value at each call, and a function in the test may be called many times.
   const hasVariable = /[(,=:[] *(?!(true|false|null|nil|none)\b)[a-z_]\w*\b(?! ?[:=(!])/i.test(

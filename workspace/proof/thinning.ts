@@ -1,8 +1,9 @@
 // Reads how an old test came to hold less. Each sentence says what is in the text, and leaves the judging to its reader.
 import type { Verdict } from '../../bus/protocol/story/proof.ts';
 import { counted } from '../../bus/views/text.ts';
-import { clausesOf, JUST_FAILS, loosened, STANDS_IN, takesIn, tolerancesIn } from './assertions.ts';
+import { clausesOf, STANDS_IN, tolerancesIn } from './assertions.ts';
 import type { Declared } from './declarations.ts';
+import { JUST_FAILS, loosened, takesIn } from './loosening.ts';
 import { withoutMessages } from './messages.ts';
 import {
   type Code,
@@ -79,7 +80,10 @@ function lostAssertions(old: Declared, now: Declared, edits: TestEdits, mayLose:
     (each) => !elsewhere.includes(unformatted(each)) && without(clausesOf(each), joined).length > 0,
   );
   const holds = (text: string, assertion: string): boolean => unformatted(text).includes(unformatted(assertion));
-  const silenced = old.assertions.find((each) => holds(now.code, each) && !holds(now.assertions.join(), each));
+  const isCalled = (assertion: string): boolean => new RegExp(`\\b${/[\w.]*/.exec(assertion)}`).test(now.code);
+  const silenced = old.assertions.find(
+    (each) => isCalled(each) && holds(now.code, each) && !holds(now.assertions.join(), each),
+  );
   if (silenced && now.assertions.length < old.assertions.length)
     return `has an assertion that can no longer fail it: ${quote(silenced)}`;
   const unsaid = removed.filter((each) => !isNowRaises(each, now, added));
@@ -154,7 +158,7 @@ function escaped(old: Declared, now: Declared, isInDoubt: boolean): string | und
   const unawaited = gained(/^(await|return) (assert|expect)/, now, old);
   if (unawaited) return `no longer has ${quote(unawaited)}`;
   const branch = gained(/^(if\b|setTimeout\(|setImmediate\()/);
-  return branch && !now.skip && holdsAssertion(now, branch)
+  return branch && !now.skip && !/\b(throw|raise)\b|\bdone\(\w/.test(branch) && holdsAssertion(now, branch)
     ? `gains no assertion, but gains ${quote(branch)}`
     : undefined;
 }
@@ -182,7 +186,7 @@ function lostValue(old: Declared, now: Declared, edits: TestEdits, stillHolds: b
     // A key needs no quotes.
     (/^[A-Za-z_]\w*$/.test(value) && new RegExp(`[{,(]\\s*${value}(:|=(?!=))|\\.${value}\\b(?!\\()`).test(now.code));
   const value = valuesIn(readSource(old.file, withoutMessages(old.file, claims.replace(LABEL, '')))).find(
-    (each) => !isKept(each) && !/^\s*$|%[#+]?[a-z]/.test(each),
+    (each) => !isKept(each) && !/^(\s|\\[nrt])*$|%[#+]?[a-z]/.test(each),
   );
   return value && `no longer has the value ${quote(value)}`;
 }

@@ -6,7 +6,7 @@ import { type Edit, quote } from './source.ts';
 import { newFunctions } from './stubs.ts';
 import type { TestEdits } from './test-edits.ts';
 
-const ON_A_CONDITION = /\b(if|except|catch)|If|Unless|importorskip|\b(skip|todo)\s*:\s*(?!true\b|["'`])\S/;
+const ON_A_CONDITION = /\b(if|except|catch)|If|skipif|Unless|importorskip|\b(skip|todo)\s*:\s*(?!true\b|["'`])\S/;
 
 /** Where the runner names tests, its word decides. */
 export function notRun({ added }: TestEdits, ran: readonly TestResult[]): string[] {
