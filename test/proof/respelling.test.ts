@@ -20,6 +20,8 @@ test.each([
   ['py', 'assert len(warnings) == 1', 'warn.assert_called_once_with(text)'],
   ['js', 'assert.deepEqual(query, {});', 'assert(!Object.keys(query).length);'],
   ['js', 't.throws(read, TypeError);', 't.throws(read, { instanceOf: TypeError });'],
+  ['py', 'assert str(e) == TEXT', 'with raises(Exception, match=TEXT): read()'],
+  ['js', 'expect(read).to.throw(/a number/);', 'expect(read).to.throw(/a number or a text/);'],
   ['js', 't.same(read(), want);', 't.context.same(read(), want);'],
   ['js', 'assert.equal(read(), want);', 'if (err) return done(err);\n  assert.equal(read(), want);'],
 ])('in %s, %j may become %j', (...change) => {

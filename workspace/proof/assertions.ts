@@ -7,7 +7,7 @@ const ASSERTION = new RegExp(
     String.raw`\brequire\.[A-Z]\w+\(|\.should\b|\bshould\.\w|\bpytest\.fail\b|(?:\bpytest\.|(?<![\w.])(?<!def ))(?:raises|warns|deprecated_call)\(|\bself\.fail\w*\(|\braise AssertionError|\bdone\((?:new \w*Error|")`,
     String.raw`\b(?:[tbf]|t[tb]|\w+T|log)\.(?:Error(?!\(\))|Fatal|Fail)\w*\(|\b(?:panic|unreachable)!|#\[should_panic|\bthrow new \w*Error|\b(?:process|sys|os)\.[eE]xit(?:\(|Code = )(?:1|\w*[fF]ail)`,
     String.raw`(?:\b[cst]\w?t\.|\bt\d?\.|\btest\.|(?<![\w.]))(?:(?:not)?(?:[dD]eep|[sS]trict|[lL]oose)*[eE]quals?|ok_?|eq_|notOk|throws|rejects|doesNotThrow)\(`,
-    String.raw`\bs?t\.(?:is|not|true|false|truthy|falsy|same|strictSame|match|like|regex|snapshot|error|type|throwsAsync|fail)\(|\b(?:[st]\w?t|t\d?)\["_*"\]\(`,
+    String.raw`\b[cs]?t\.(?:is|not|true|false|truthy|falsy|same|strictSame|match|like|regex|snapshot|error|type|throwsAsync|fail)\(|\b(?:[st]\w?t|t\d?)\["_*"\]\(`,
   ].join('|'),
   'g',
 );
@@ -85,7 +85,9 @@ export function assertionsIn(file: string, code: string, bare: string): string[]
   // In Python, a condition and its message in one pair of brackets are a tuple, which is always true.
   const isTuple = (assertion: string): boolean =>
     file.endsWith('.py') && /^assert ?\((?:[^()]|\([^()]*\))*, *f?("[^"]*"|'[^']*'),? *\)$/.test(assertion);
-  return found.filter((each) => !/^assert from\b/.test(each) && !isTuple(each) && !isTautology(unformatted(each)));
+  return found.filter(
+    (each) => !/^assert from\b|^expect\.hasAssertions/.test(each) && !isTuple(each) && !isTautology(unformatted(each)),
+  );
 }
 
 /** Whether code has no known assertion, not even a trivial one, but calls something that is named like one. */
@@ -136,7 +138,7 @@ const TOKEN = new RegExp(
 );
 
 export const withoutStrings = (assertion: string): string =>
-  assertion.replace(/(["'`])(?:(?!\1)[^\\]|\\.)*\1/g, (text) => (text.length > 2 ? '"_"' : '""'));
+  assertion.replace(/(["'`]|(?<=[(,] ?)\/)(?:(?!\1)[^\\]|\\.)*\1/g, (text) => (text.length > 2 ? '"_"' : '""'));
 
 /** Whether an assertion is only about existence, emptiness or type. */
 export const isToken = (assertion: string): boolean =>

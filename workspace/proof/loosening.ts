@@ -3,7 +3,7 @@ import { withoutStrings } from './assertions.ts';
 import { literalsIn, without } from './source.ts';
 
 const BARELY =
-  /toBeDefined|not\.toBe(Null|Undefined)|IsNotNone|NotNull|is not None|!==? ?(undefined|null|None|nil)|typeof |[iI]s_?[iI]nstance|[iI]nstance[oO]f|[nN]ot(Strict|Deep)*Equal|_ne!|\.not\.to(Be|Equal)\(|expect\.any|isArray|\.is_(ok|some)\(\)\)|[rR]aises\((Base)?Exception\b|>= ?0\b|doesNotThrow|not\.(toT|t)hrow/;
+  /toBeDefined|not\.toBe(Null|Undefined)|IsNotNone|NotNull|is not None|!==? ?(undefined|null|None|nil)|typeof |[iI]s_?[iI]nstance|[iI]nstance[oO]f|[nN]ot(Strict|Deep)*Equal|_ne!|\.not\.to(Be|Equal)\(|expect\.any|isArray|\.is_(ok|some)\(\)\)|[rR]aises\((Base)?Exception(\)|,(?! ?match))|>= ?0\b|doesNotThrow|not\.(toT|t)hrow/;
 const ROUGHLY =
   /\|\||\bor\b|(assert|\.to|\.)\w*(Close|Almost|Greater|Less|Contain)\w*\(|approx\(|\.includes\(|assertIn\b|(assert\.m|\.toM)atch(Object)?\(|Truthy|Falsy|\.be\.(ok|empty)|toThrow\w*\(\)|^(assert\.)?(throws|rejects)\((?!.*[})], ?\S)|[rR]aises\( ?[\w.]+(\)|,(?! ?match))/;
 /** As exact as any value in a new assertion, but often written as a plain truth. */
@@ -14,7 +14,8 @@ export const JUST_FAILS = /^(\w+\.fail\w*\(|throw |raise |panic!|unreachable!|do
 const EXACTLY =
   /[eE]qual|==|_eq|\.to[A-Z.][\w.]*\((?!\))|\.(is|same)\(|[tT]hrows|rejects|[rR]aises|\b[tb]\.(Error|Fatal)|Snapshot|^is(_deeply)?\b|^\[.* (=|-eq) /;
 
-const NOT_A_SUBJECT = /^(assert|expect|self$|to[A-Z]|if$|t$|not$|is$|await$|with$|pytest$)|[eE]qual|^(No)?(Error|Fatal)f?$/;
+const NOT_A_SUBJECT =
+  /^(assert|expect|self$|to[A-Z]|if$|t$|not$|is$|await$|with$|pytest$)|[eE]qual|^(No)?(Error|Fatal)f?$/;
 const subjectsOf = (assertion: string): string[] =>
   (assertion.match(/[A-Za-z_]\w*/g) ?? []).filter((word) => !NOT_A_SUBJECT.test(word));
 
