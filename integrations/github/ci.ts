@@ -117,27 +117,31 @@ export async function jobsOn(github: GitHub, commit: string): Promise<Job[]> {
   return (await ciOn(github, commit)).jobs;
 }
 
+/** Posts to the first of these paths that GitHub knows. */
+async function postToFirst(github: GitHub, [path, ...others]: string[]): Promise<boolean | NoAnswer> {
+  if (path === undefined) return false;
+  try {
+    await github.post(path);
+    return true;
+  } catch (error) {
+    if (error instanceof NoAnswer) return error;
+    if (error instanceof Rejection && error.status === 404 && others.length > 0) return postToFirst(github, others);
+    throw error;
+  }
+}
+
 /**
- * Asks for a failed or cancelled job to be run again. False if the token may not, or the job cannot be. After a
- * NoAnswer, only the next poll shows whether it has begun.
+ * Asks for a failed or cancelled job to be run again. False if the token may not, or the job cannot be, which holds
+ * until `version` or its run changes. After a NoAnswer, only the next poll shows whether it has begun.
  */
-export async function rerun(github: GitHub, job: Job): Promise<boolean | NoAnswer> {
+export async function rerun(github: GitHub, job: Job, version: string): Promise<boolean | NoAnswer> {
   const { run } = job;
   const workflow = workflowRunOf(job);
-  const endpoints = [
+  const paths = [
     workflow && `/actions/runs/${workflow}/${run ? 'rerun-failed-jobs' : 'rerun'}`,
     run && mayBeActions(run) && `/actions/jobs/${run.id}/rerun`,
     run && `/check-runs/${run.id}/rerequest`,
-  ];
-  for (const path of endpoints.flatMap((path) => path || [])) {
-    try {
-      await github.post(path);
-      return true;
-    } catch (error) {
-      if (error instanceof NoAnswer) return error;
-      if (!(error instanceof Rejection)) throw error;
-      if (error.status !== 404) return false;
-    }
-  }
-  return false;
+  ].flatMap((path) => path || []);
+  const asked = `${version} ${job.workflow?.run_attempt} ${job.workflow?.status}`;
+  return (await github.ifAllowed(`rerun ${paths[0]}`, asked, () => postToFirst(github, paths))) ?? false;
 }

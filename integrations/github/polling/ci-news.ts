@@ -24,6 +24,9 @@ import { isAwaited, isWaived } from './waivers.ts';
 /** How long a job that was asked to run again may go on showing its old failure. */
 const RERUN_GRACE_MS = 30_000;
 
+/** A refusal costs quota, and ends only with a change such as a new token. */
+const RETRY_RERUN_MS = 5 * 60_000;
+
 const BASE_COMMITS_READ = 10;
 
 /** A commit of the base may skip a job, for the files that it changes or for a failure before it. */
@@ -62,7 +65,7 @@ async function describeFailure(context: PullContext, job: Job): Promise<string> 
 }
 
 /** What has come of this poll's requests to rerun, by workflow run or else by job. */
-type Asked = Map<string, true | NoAnswer>;
+type Asked = Map<string, boolean | NoAnswer>;
 
 /** Gives a failed or cancelled job its one second run. True while its outcome is not yet final. */
 async function isBeingRerun(context: PullContext, job: Job, jobs: readonly Job[], asked: Asked): Promise<boolean> {
@@ -79,9 +82,10 @@ async function isBeingRerun(context: PullContext, job: Job, jobs: readonly Job[]
   }
   // One request reruns all of a workflow's failed jobs, and GitHub takes it only once the workflow has ended.
   if (isUnderWay) return true;
-  const outcome = asked.get(workflow ?? job.name) ?? (await rerun(github, job));
-  if (!outcome) return false;
+  const version = `${tracking.decided?.at} ${Math.trunc((github.now() - tracking.since) / RETRY_RERUN_MS)}`;
+  const outcome = asked.get(workflow ?? job.name) ?? (await rerun(github, job, version));
   asked.set(workflow ?? job.name, outcome);
+  if (!outcome) return false;
   // The job keeps its second run, and the next poll asks again.
   if (outcome instanceof NoAnswer) return true;
   await send({
@@ -104,11 +108,11 @@ export async function reportFlaky({ tracking, story, commit, send }: PullContext
   }
 }
 
-/** The failures that are the developer's to fix, those that the base shares, and the jobs that get a second run first. */
+/** The failures that are the developer's to fix, those that the base shares, and the jobs that get or are refused a rerun. */
 export async function ciNews(
   context: PullContext,
   jobs: readonly Job[],
-): Promise<{ news: News[]; redOnBase: Job[]; rerunning: Job[]; outage?: NoAnswer }> {
+): Promise<{ news: News[]; redOnBase: Job[]; rerunning: Job[]; refused: Job[]; outage?: NoAnswer }> {
   const { tracking, commit, story } = context;
   const { state } = context.team.bus;
   const [news, redOnBase, asked]: [News[], Job[], Asked] = [[], [], new Map()];
@@ -135,7 +139,9 @@ export async function ciNews(
     else if (!wasAnswered(state, onBase) && (await isRedOnBase(context, job))) redOnBase.push(job);
     else await tell();
   }
-  return { news, redOnBase, rerunning, outage: [...asked.values()].find((outcome) => outcome !== true) };
+  const refused = jobs.filter((job) => asked.get(workflowRunOf(job) ?? job.name) === false);
+  const outage = [...asked.values()].find((outcome) => outcome instanceof NoAnswer);
+  return { news, redOnBase, rerunning, refused, outage };
 }
 
 /** A job can start late, after another has ended, so a merge is followed for this long even if it is green. */

@@ -30,7 +30,7 @@ function checkBlockers(context: PullContext, jobs: readonly Job[], rules: Rules)
   return [
     named('failed check', names('failed'), 'to pass'),
     named('cancelled check', names('cancelled'), 'to be run again'),
-    named('held check', names('held'), 'to be let run on GitHub'),
+    named('held check', names('held'), 'to be dealt with on GitHub'),
     named('check', names('running'), 'to finish'),
     named('queued check', names('queued'), 'to run'),
     named('required check', names('missing', required), 'to start'),

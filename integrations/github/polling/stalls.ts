@@ -31,7 +31,7 @@ function stallOf(context: PullContext, job: Job, jobs: readonly Job[]): string |
       return Math.min(waited, quiet) < START_WITHIN_MS || mayStart ? undefined : job.cause;
     }
     case 'cancelled':
-      return `${job.cause ?? 'was cancelled'}, ${rerun ? 'also when it was run again' : 'and Quintet may not run it again'}`;
+      return `${job.cause ?? 'was cancelled'}${rerun ? ', also when it was run again' : ''}`;
     case 'held':
       return job.cause;
     default:
@@ -53,8 +53,34 @@ function describeStall(context: PullContext, job: Job, jobs: readonly Job[], rul
     : stalled;
 }
 
+/** A rerun would start its environment's timer afresh, and ask its reviewers again. */
+function waitsForEnvironment({ run, workflow }: Job): boolean {
+  return (run ?? workflow)?.status === 'waiting';
+}
+
+/** GitHub does not rerun a workflow that failed before it had a job. */
+function neverStarted({ run, workflow }: Job): boolean {
+  return !run && /^(startup_)?failure$/.test(workflow?.conclusion ?? '');
+}
+
+/** What gets a job to run where the answer `rerun` would not. */
+function adviceOn({ pull }: PullContext, jobs: readonly Job[], refused: readonly Job[]): string[] {
+  const isOfPush = jobs.some(({ workflow }) => workflow?.event === 'push');
+  const anew = `push a commit to ${oneLine(pull.head.ref, 200)} (an empty one will do${isOfPush ? ', unless the workflow has `paths`' : ''})`;
+  if (jobs.some(neverStarted))
+    return [`GitHub cannot rerun what failed at start-up. Once the cause is gone, ${anew} to start CI anew.`];
+  return jobs.some((job) => refused.includes(job))
+    ? [`GitHub refused Quintet’s rerun. Rerun it there, or ${anew}.`]
+    : [];
+}
+
 /** Asks about the jobs that have stalled, or takes the question back if none has. `jobs` leaves out those being rerun. */
-export async function reportStalls(context: PullContext, jobs: readonly Job[], rules: Rules): Promise<void> {
+export async function reportStalls(
+  context: PullContext,
+  jobs: readonly Job[],
+  rules: Rules,
+  refused: readonly Job[],
+): Promise<void> {
   const { story, commit, team, send } = context;
   const { state } = team.bus;
   const stalled = jobs.flatMap((job) => {
@@ -64,14 +90,22 @@ export async function reportStalls(context: PullContext, jobs: readonly Job[], r
   const line = { from: 'github', story: story.id } as const;
   if (stalled.length === 0 && stallQuestionOf(state, story)) await send({ ...line, type: 'ci-resumed', payload: {} });
   if (stalled.length === 0 || state.questions.some(({ stories }) => stories.includes(story.id))) return;
+  const advice = adviceOn(
+    context,
+    stalled.map(({ job }) => job),
+    refused,
+  );
+  const mayRerun = (job: Job): boolean =>
+    workflowRunOf(job) !== undefined && !neverStarted(job) && !waitsForEnvironment(job) && !refused.includes(job);
   const payload = {
     commit,
     jobs: stalled.map(({ job }) => job.name),
     text: stalled
       .slice(0, 10)
       .map(({ text }) => text)
+      .concat(advice)
       .join(' '),
-    mayRerun: stalled.some(({ job }) => workflowRunOf(job) !== undefined),
+    mayRerun: stalled.some(({ job }) => mayRerun(job)),
     maySkip: stalled.some(({ job }) => !isExcused(context, job)),
     needsFix: stalled.every(({ job }) => job.state === 'failed' || job.cause === FAILED_FAST.cause),
   };
@@ -87,7 +121,9 @@ export async function cancelHung({ github, tracking }: PullContext, jobs: readon
   if (decided?.choice !== 'rerun') return;
   // What runs after a rerun is the new attempt.
   if (tracking.reruns.some(({ since }) => since >= decided.at)) return;
-  const hung = jobs.filter((job) => isPending(job) && decided.jobs.includes(job.name) && (job.since ?? 0) < decided.at);
+  const hung = jobs
+    .filter((job) => isPending(job) && !waitsForEnvironment(job))
+    .filter((job) => decided.jobs.includes(job.name) && (job.since ?? 0) < decided.at);
   const cancel = github.now() - decided.at < ENDS_WITHIN_MS ? 'cancel' : 'force-cancel';
   for (const id of new Set(hung.flatMap((job) => workflowRunOf(job) ?? [])))
     await github.ifAllowed(`${cancel} ${id}`, String(decided.at), () => github.post(`/actions/runs/${id}/${cancel}`));

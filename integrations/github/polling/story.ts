@@ -141,7 +141,7 @@ async function readOpenPull(
   await postReplies(context, feeds);
   // A conflict keeps workflows from starting, and an update of the branch starts them all anew.
   const mayStall = isAtPull(story) && !hasConflict(context) && !isUpdatedNext(context, jobs, rules);
-  await reportStalls(context, mayStall ? jobs.filter((job) => !ci.rerunning.includes(job)) : [], rules);
+  await reportStalls(context, mayStall ? jobs.filter((job) => !ci.rerunning.includes(job)) : [], rules, ci.refused);
   if (isAtPull(story) && carry) return { run: carry };
   const followUp = isAtPull(story) ? await judgeMerge(context, jobs, feeds.review, rules, wasRefused) : undefined;
   // It comes last, so that a rerun which GitHub fails on holds up no comment, and leaves nothing red in the queue.
