@@ -23,6 +23,7 @@ import { KeptConversation, type Reply, type Totals } from './kept-conversation.t
 import { prepareLaunch } from './launch.ts';
 import { Lingering } from './lingering.ts';
 import { leaveAutoMode } from './own-settings/auto-mode.ts';
+import { promptRefusal } from './own-settings/refused-hook.ts';
 import { sumOf, tokenCounts } from './usage.ts';
 
 const PRINT = ['--print', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
@@ -194,6 +195,8 @@ async function play(team: Team, turn: Turn, kept: KeptConversation, signal: Abor
     });
     await Promise.all(pausing);
     if (broken.signal.reason === HOOKS_BLOCKED) throw new Fault(HOOKS_BLOCKED);
+    const refusal = outcome.ending === 'done' && promptRefusal(team.project, outcome.reply);
+    if (refusal) return refusal;
     await team.bus.sync();
     if (broken.signal.reason !== UNCHECKED) return signal.aborted ? outcome : calls.turnEnded(outcome);
     await leaveAutoMode(team, turn.agent);

@@ -19,7 +19,7 @@ import { FOR_EVER, hookSettings } from './hooks/settings.ts';
 import { claudeProgram } from './installation.ts';
 import {
   blankTokens,
-  ignorePlaceholders,
+  gitInSandbox,
   NO_DEFAULT_AGENT,
   proxyExceptions,
   SANDBOX_SETTINGS,
@@ -159,7 +159,7 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
       [MARK_VARIABLE]: mark,
       ...fixed,
       ...declined?.kept,
-      ...(own.sandboxed && (await ignorePlaceholders(project.root, env, saveIgnored))),
+      ...(own.sandboxed && (await gitInSandbox(project.root, env, saveIgnored))),
       // With no server but Quintet's, there is no tool to search for, only a placeholder in each request.
       ...(!mcpServers && { ENABLE_TOOL_SEARCH: 'false' }),
       // Nothing in the plugins' folders changes, and watching them slows each move.

@@ -2,12 +2,15 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { commandToEnter } from '../../integrations/claude-code/allowances.ts';
 import { failingClosed, parseEvent } from '../../integrations/claude-code/hooks/events.ts';
+import { WAKE_SUMMARY } from '../../integrations/claude-code/hooks/settings.ts';
 import { ToolCalls } from '../../integrations/claude-code/hooks/tool-calls.ts';
 import { installedPlugins } from '../../integrations/claude-code/installation.ts';
 import { workersLackLocalSettings } from '../../integrations/claude-code/own-settings/committed.ts';
 import { gatewayOf } from '../../integrations/claude-code/own-settings/read.ts';
 import { PluginRunner } from '../../integrations/claude-code/plugin/runner.ts';
 import { Conversation } from '../../integrations/claude-code/session/conversation.ts';
+import { Meter } from '../../integrations/claude-code/session/meter.ts';
+import { Session } from '../../integrations/claude-code/session/session.ts';
 import { Waker } from '../../integrations/claude-code/session/waker.ts';
 import { claudeRepo, wrapper } from '../support/claude.ts';
 import { clockedTeam } from '../support/clocked.ts';
@@ -81,6 +84,23 @@ test('a terminal that does not wake costs its story no attempt', async () => {
   const outcome = conversation.play({ agent: DEVELOPER, parts: [] }, 'Build it.', NEVER);
   await vi.advanceTimersByTimeAsync(15_000);
   expect(await outcome).toMatchObject({ ending: 'outage', cause: expect.stringMatching('did not wake') });
+});
+
+test('with `switchModelsOnFlag` off, a dialog at one story’s request does not pause the whole team', async () => {
+  const { team, repo, waker } = await building({ switchModelsOnFlag: false });
+  await repo.quintet('afk');
+  const [who, restart, meter] = [{ agent: DEVELOPER, role: 'senior-developer' }, vi.fn(), new Meter(team, DEVELOPER)];
+  const session = new Session({ team, ...who, waker, meter, restart, typed: () => undefined });
+  onTestFinished(() => session.close());
+  session.conversation.toolsListed(process.pid);
+  const outcome = session.conversation.play({ ...who, parts: [], writes: [] }, 'Build it.', NEVER);
+  const prompt = `<task-notification><summary>${WAKE_SUMMARY}</summary>`;
+  await session.answer(parseEvent({ hook_event_name: 'UserPromptSubmit', prompt }), NEVER);
+  session.conversation.onDialog(team.project.config.interruptGrace, false);
+  await vi.waitFor(() => expect(restart).toHaveBeenCalled());
+  expect(repo.lines('team-paused')).toEqual([]);
+  expect(await outcome).toMatchObject({ mayBeOwn: true, cause: expect.stringMatching('flagged') });
+  await meter.recorded();
 });
 
 test.skipIf(process.platform === 'win32')(

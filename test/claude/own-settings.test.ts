@@ -19,7 +19,8 @@ if (process.platform === 'linux')
   needs('bwrap', 'socat')('a role builds and commits inside Claude Code’s own sandbox', async () => {
     const seen = [];
     const { repo } = await claudeRepo({
-      settings: { sandbox: { enabled: true, failIfUnavailable: true } },
+      // That hides the person's name from git.
+      settings: { sandbox: { enabled: true, failIfUnavailable: true, filesystem: { denyRead: ['~/'] } } },
       instead: {
         async *build(request, smooth) {
           yield call('Write', { file_path: `${worktreeOf(request)}/mine.tmp`, content: 'Ignored everywhere.' });
@@ -276,6 +277,49 @@ for (const [event, command] of [
     expect((await repo.untilLine('turn-missed')).payload.cause).toMatch(/A hook .* ended the turn.*Not today/s);
   });
 }
+
+/** A story to build, for a person whose hook writes in their home folder, and blocks if it cannot. */
+async function withLoggingHook(event) {
+  const hooks = { [event]: [{ hooks: [{ type: 'command', command: 'echo used >> ~/logs/hook || exit 2' }] }] };
+  const team = await claudeRepo({
+    settings: { hooks },
+    instead: {
+      async *build(_, smooth) {
+        if (!(yield bash('git status')).isError) yield* smooth();
+      },
+    },
+  });
+  writeFiles(team.repo.env.HOME, { 'logs/hook': '' });
+  await storyAt(team.repo, 'building');
+  return team;
+}
+
+const REFUSED_HOOK = /A hook .* refused a write to\s+\S+logs\/hook.*"sandbox.write"/s;
+
+if (process.platform === 'linux') {
+  for (const event of ['UserPromptSubmit', 'PreToolUse'])
+    needs('bwrap')(`a ${event} hook that the sandbox stops costs no attempt, and its setting is named`, async () => {
+      const { repo } = await withLoggingHook(event);
+      const { stdout, stderr } = await repo.run(ONE_TURN);
+      expect(stdout + stderr).toMatch(REFUSED_HOOK);
+      expect(repo.lines('turn-missed')).toEqual([]);
+    });
+
+  for (const role of ['senior-developer', 'manager'])
+    needs('bwrap', 'tmux')(`a hook that the sandbox stops in the ${role}’s terminal pauses the team`, async () => {
+      const { repo, open } = await withLoggingHook('UserPromptSubmit');
+      const terminal = open(role);
+      if (role === 'manager') await terminal.type('What is this?');
+      await repo.untilLine('team-paused');
+      expect(await repo.quintet('status')).toMatch(REFUSED_HOOK);
+      expect(repo.lines('turn-missed')).toEqual([]);
+    });
+}
+
+test('a person whose Claude Code keeps no transcripts is told what a terminal then lacks', () => {
+  const own = { managed: {}, files: [], switches: ['CLAUDE_CODE_SKIP_PROMPT_HISTORY'] };
+  expect(blockers(own)).toMatchObject([{ level: 'warning', text: expect.stringMatching('taken for Esc') }]);
+});
 
 /** A team in auto mode behind a gateway that lacks its check. The build needs one command that is not allowed. */
 async function withoutAutoCheck() {

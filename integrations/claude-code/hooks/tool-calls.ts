@@ -13,6 +13,7 @@ import { isQuintetTool } from '../allowances.ts';
 import { joinsUnsandboxed } from '../own-settings/adapt.ts';
 import { checksEveryCommand } from '../own-settings/auto-mode.ts';
 import { ownSettings } from '../own-settings/read.ts';
+import { callRefusal } from '../own-settings/refused-hook.ts';
 import { denial, type HookEvent, type Reply, replyTo } from './events.ts';
 import { FreshNotes } from './fresh-notes.ts';
 import { guardReply, SHELLS, toolCallOf } from './guarding.ts';
@@ -61,6 +62,8 @@ export class ToolCalls {
   #unreadNotes = false;
   /** The calls that auto mode could not check, and that have not been tried again. */
   readonly #unchecked = new Set<string>();
+  /** What a hook of the person's has met in the sandbox, if that blocked a call of this turn. */
+  #refusal?: Outcome;
   /** Whether commands may be running in the background. It is a guess until a Stop event says. */
   mayHaveTasks = false;
 
@@ -126,12 +129,18 @@ export class ToolCalls {
     return exceedsAllowance(team, agent, { ...call, command }) ? 'ask' : undefined;
   }
 
-  /** A turn that leaves its duty unanswered, after auto mode could not check a call, has met an outage. */
+  /** A turn that leaves its duty unanswered, after auto mode or a hook could not check a call, has met an outage. */
   turnEnded(outcome: Outcome): Outcome {
-    const wasHeldUp = this.#unchecked.size > 0 && claimOf(this.#team.bus.state, this.#agent) !== undefined;
-    this.#unchecked.clear();
+    const outage = this.#unchecked.size > 0 ? CHECK_IS_DOWN : this.#refusal;
+    const wasHeldUp = outage && claimOf(this.#team.bus.state, this.#agent) !== undefined;
+    this.#forgetOutages();
     const isExplained = outcome.ending === 'outage' && !isUnexplained(outcome);
-    return wasHeldUp && !isExplained ? { ...CHECK_IS_DOWN, usage: outcome.usage } : outcome;
+    return wasHeldUp && !isExplained ? { ...outage, usage: outcome.usage } : outcome;
+  }
+
+  #forgetOutages(): void {
+    this.#unchecked.clear();
+    this.#refusal = undefined;
   }
 
   /** Auto mode denies an action without asking anyone. */
@@ -156,7 +165,10 @@ export class ToolCalls {
     // Among several messages, one may have been refused, and the model must read why.
     const allTaken =
       sent.length === 1 || sent.every(({ tool_response: said }) => RECEIPT.test(JSON.stringify(said) ?? ''));
-    if (answered) this.#unchecked.clear();
+    // A turn with no worktree may answer in words, which no hook can block.
+    if (turn?.worktree)
+      for (const { tool_response: said } of calls) this.#refusal ??= callRefusal(this.#team.project, said);
+    if (answered) this.#forgetOutages();
     return answered && sent.length > 0 && allTaken && !unread && !this.mayHaveTasks;
   }
 

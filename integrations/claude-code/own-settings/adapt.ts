@@ -90,18 +90,29 @@ const PLACEHOLDERS = [
   ...['.idea', '.vscode', '.mcp.json', '.claude/*'],
 ];
 
-/** Makes git ignore the sandbox's placeholders, in this launch only, along with what the person ignores everywhere. */
-export async function ignorePlaceholders(
+/** A sandbox that denies reading the home folder hides these from git, which then cannot commit. */
+const IDENTITY = ['user.name', 'user.email'];
+
+/**
+ * Git's config in the sandbox, for this launch only. It has the person's name, and ignores the sandbox's placeholders
+ * along with what they ignore everywhere.
+ */
+export async function gitInSandbox(
   root: string,
   env: NodeJS.ProcessEnv,
   save: (content: string) => string,
 ): Promise<Record<string, string>> {
   const { stdout: configured } = await tryGit(root, ['config', '--path', 'core.excludesFile']);
   const own = configured || join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore');
-  const at = Number(env.GIT_CONFIG_COUNT ?? 0);
-  return {
-    GIT_CONFIG_COUNT: String(at + 1),
-    [`GIT_CONFIG_KEY_${at}`]: 'core.excludesFile',
-    [`GIT_CONFIG_VALUE_${at}`]: save([readIfPresent(own), ...PLACEHOLDERS.map((name) => `**/${name}`)].join('\n')),
-  };
+  const ignored = save([readIfPresent(own), ...PLACEHOLDERS.map((name) => `**/${name}`)].join('\n'));
+  const identity = await Promise.all(IDENTITY.map(async (key) => [key, (await tryGit(root, ['config', key])).stdout]));
+  const entries = [['core.excludesFile', ignored], ...identity.filter(([, value]) => value)];
+  const first = Number(env.GIT_CONFIG_COUNT ?? 0);
+  return Object.fromEntries([
+    ['GIT_CONFIG_COUNT', String(first + entries.length)],
+    ...entries.flatMap(([key, value], at) => [
+      [`GIT_CONFIG_KEY_${first + at}`, key],
+      [`GIT_CONFIG_VALUE_${first + at}`, value],
+    ]),
+  ]);
 }

@@ -17,6 +17,7 @@ import { gatewayOf, type OwnSettings, ownSettings } from './read.ts';
 const NO_GUARDS = 'so the roles would run with no guards.';
 const WITHOUT_HOOKS = ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'];
 const SCRUB = 'CLAUDE_CODE_SUBPROCESS_ENV_SCRUB';
+const NO_TRANSCRIPT = 'CLAUDE_CODE_SKIP_PROMPT_HISTORY';
 const START_MS = 30_000;
 
 /** Whether a pattern of `allowedHttpHookUrls` takes every port and path on this machine. */
@@ -124,6 +125,11 @@ export function blockers(own: OwnSettings): Finding[] {
       warning(
         'Your organisation’s status line for Claude Code replaces Quintet’s. So a terminal reports no cost, keeps to no cost budget, and does not pause before a usage limit.',
         'Use `quintet up --headless`, or ask for `statusLine` to be left out.',
+      ),
+    switches.includes(NO_TRANSCRIPT) &&
+      warning(
+        `With ${NO_TRANSCRIPT}, a terminal keeps no transcript. So it counts no tokens, and a turn that a hook of yours ends is taken for Esc, and tried again without end.`,
+        'Unset it, or use `quintet loop`.',
       ),
     process.platform === 'linux' &&
       switches.includes(SCRUB) &&

@@ -24,6 +24,7 @@ const settingsFile = z.object({
     .catch(undefined),
   permissions: z.object({ allow: texts, ask: texts, deny: texts }).optional().catch(undefined),
   autoMode: z.object({ classifyAllShell: flag }).optional().catch(undefined),
+  switchModelsOnFlag: flag,
   outputStyle: z.string().optional().catch(undefined),
   hooks: z.record(z.string(), z.unknown()).optional().catch(undefined),
   allowedHttpHookUrls: texts,

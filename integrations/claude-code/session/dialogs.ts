@@ -1,5 +1,7 @@
+import { UNEXPLAINED } from '../../../bus/protocol/away/suspects.ts';
 import { TITLES } from '../../../bus/protocol/core/address.ts';
 import type { Who } from '../../../roles/tools/tools.ts';
+import type { Outcome } from '../../../roles/turn.ts';
 import { pauseForOutage } from '../../../team/limits.ts';
 import type { Team } from '../../../team/team.ts';
 import type { HookEvent } from '../hooks/events.ts';
@@ -20,7 +22,20 @@ const UNANSWERED = {
   fix: 'Answer that in a `claude` of your own, or choose another model; then run `quintet resume`.',
 } as const;
 
-type Options = Who & { team: Team; restart?(failure?: string): void };
+/** This dialog comes at the same point, but of one story's request. Other stories show which of the two it is. */
+const MAY_BE_FLAGGED: Outcome = {
+  ending: 'outage',
+  ...UNEXPLAINED,
+  cause:
+    'Claude Code asks whether to change models for a flagged request, as `switchModelsOnFlag` is off, or whether to spend usage credits.',
+};
+
+function asksOnFlag({ project }: Team): boolean {
+  const set = ownSettings(project.root).files.map((file) => file.switchModelsOnFlag);
+  return set.find((value) => value !== undefined) === false;
+}
+
+type Options = Who & { team: Team; restart?(failure?: string): void; endTurn(outcome: Outcome): void };
 
 /**
  * Keeps a dialog from leaving a role asleep. A dialog that is no permission prompt fires no hook, and holds back every
@@ -50,7 +65,7 @@ export class Dialogs {
 
   /** Call while a dialog holds up work. */
   lasts(ms: number, aboutTool: boolean, inTurn: boolean): void {
-    const { team, agent, role, restart } = this.#options;
+    const { team, agent, role, restart, endTurn } = this.#options;
     if (ms < SETTLE_MS || this.#restarted) return;
     const { hook_event_name: after, permission_mode: mode } = this.#last ?? {};
     const nobodyComes = team.bus.state.afk && ms >= team.project.config.interruptGrace;
@@ -59,6 +74,11 @@ export class Dialogs {
     const autoModeFails = holdsCall && (nobodyComes || gatewayOf(ownSettings(team.project.root)));
     if (restart && nobodyComes && inTurn && BEFORE_REQUEST.includes(after ?? '')) {
       this.#restarted = true;
+      if (asksOnFlag(team)) {
+        endTurn(MAY_BE_FLAGGED);
+        restart();
+        return;
+      }
       // Every story would meet it, so none pays for it. A bus that cannot be written stops the monitor, which says why.
       pauseForOutage(team, agent, UNANSWERED)
         .catch(() => {})

@@ -11,6 +11,7 @@ import { briefPart } from '../hooks/brief-parts.ts';
 import { denial, type HookEvent, halt, handled, type Reply, replyTo } from '../hooks/events.ts';
 import { WAKE_SUMMARY } from '../hooks/settings.ts';
 import { ANSWERED, ToolCalls } from '../hooks/tool-calls.ts';
+import { promptRefusal } from '../own-settings/refused-hook.ts';
 import { StopHookCap } from '../own-settings/stop-hooks.ts';
 import { Conversation } from './conversation.ts';
 import { Dialogs } from './dialogs.ts';
@@ -64,14 +65,9 @@ export class Session {
     this.#calls = new ToolCalls(team, agent);
     this.#listener = role === 'manager' ? new Listener(team, agent) : undefined;
     this.conversation = new Conversation(team, waker);
-    this.conversation.onInterrupt = () => {
-      this.#turnOver();
-      const said = this.conversation.turn && !this.#ranCommand && haltedBy(this.#transcript);
-      const cause = `A hook in Claude Code’s settings ended the turn. ${said}`;
-      return this.#calls.turnEnded(said ? { ending: 'failed', cause } : { ending: 'interrupted' });
-    };
+    this.conversation.onInterrupt = () => this.#endedWithoutStop();
     this.#stopHooks = new StopHookCap(team.project.root);
-    this.#dialogs = new Dialogs(options);
+    this.#dialogs = new Dialogs({ ...options, endTurn: (outcome) => this.close(outcome) });
     this.conversation.onDialog = (ms, aboutTool) =>
       this.#calls.isAsking || this.#dialogs.lasts(ms, aboutTool, this.conversation.turn !== undefined);
     this.conversation.onNoDialog = () => this.#dialogs.gone();
@@ -166,7 +162,8 @@ export class Session {
 
   /**
    * Any process can send Claude Code a prompt, and a model can schedule one, and UserPromptSubmit reports those as if
-   * they were typed. Only a command that the person has typed is expanded, so only that is consent.
+   * they were typed. Only a command that the person has typed is expanded, so only that is consent. A scheduled skill
+   * would be expanded too, which is why the guards let no role schedule one of these.
    */
   async #command(event: HookEvent): Promise<Reply> {
     const run = this.#options.typed(event.prompt);
@@ -221,6 +218,18 @@ export class Session {
     if (!wasWoken && outcome.ending === 'outage' && !isUnexplained(outcome))
       await endTurn(team, { agent, duty: 'notices' }, outcome);
     return this.#stopHooks.reply();
+  }
+
+  #endedWithoutStop(): Outcome {
+    const { team, agent } = this.#options;
+    const { turn } = this.conversation;
+    this.#turnOver();
+    const said = this.#ranCommand ? undefined : haltedBy(this.#transcript);
+    const refusal = promptRefusal(team.project, said);
+    // It was the person's own prompt. A bus that cannot be written stops the monitor, which says why.
+    if (refusal && !turn) endTurn(team, { agent, duty: 'notices' }, refusal).catch(() => {});
+    const cause = `A hook in Claude Code’s settings ended the turn. ${said}`;
+    return this.#calls.turnEnded(refusal ?? (said && turn ? { ending: 'failed', cause } : { ending: 'interrupted' }));
   }
 
   #turnOver({ finished = false } = {}): void {
