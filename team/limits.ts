@@ -20,6 +20,8 @@ export interface WindowUse {
 /** Why an agent could not reach its model. */
 export interface OutageReport {
   kind: OutageKind;
+  /** What to call it, where the name of its kind would mislead. */
+  name?: string;
   /** What the agent or its service said. */
   cause: string;
   /** When it ends, in epoch milliseconds, if that is known. */
@@ -73,10 +75,10 @@ export async function pauseForOutage(team: Team, from: string, report: OutageRep
     story &&
     isSuspect(story.duty) &&
     `If the service reports no incident, story ${story.id}’s own request may be the cause: revise or cancel it.`;
-  const { kind, cause, resetsAt = 0, fix = doubt || OUTAGES[kind].fix } = report;
+  const { kind, name = OUTAGES[kind].name, cause, resetsAt = 0, fix = doubt || OUTAGES[kind].fix } = report;
   // It is redacted before it is clipped, which could leave half of a secret.
   const said = oneLine(redact(team.project, cause), CAUSE_CHARACTERS);
-  const reason = [OUTAGES[kind].name, said].filter(Boolean).join(': ');
+  const reason = [name, said].filter(Boolean).join(': ');
   const end = resetsAt > team.now() ? { until: resetsAt } : { backOff: true };
   const roles = report.ofOneModel ? ROLES.filter((role) => role === roleOf(from)) : rolesLike(team, from);
   const payload = { reason, outage: kind, fix, roles, duty: story?.duty.id, ...end };

@@ -7,6 +7,11 @@ import { UNEXPLAINED } from '../../bus/protocol/away/suspects.ts';
 import type { Outcome } from '../../roles/turn.ts';
 import { readJsonLine } from './files.ts';
 
+const USABLE_MODEL = 'Give the role a `model` in the config that you can use, and start the team again.';
+/** In a terminal, Claude Code does not pass on what the helper said. */
+const HELPER_FAILS =
+  'Run your credential helper yourself, and renew its login. If it works there, Quintet’s sandbox may keep it from writing: add its folder to "sandbox.write" in the config, and start the team again.';
+
 /**
  * The first that matches tells the outage, and any advice that is better than the general one.
  * Each is tried on Claude Code's name for the error, followed by its text.
@@ -20,12 +25,13 @@ const OUTAGES: [OutageKind, RegExp, string?][] = [
   ['overload', /not your usage limit/],
   ['limit', /^rate_limit |You've hit your|Request rejected \(429\)/],
   ['login', /updated our Consumer Terms/, 'Accept the terms on claude.ai, then run `quintet resume`.'],
+  ['model', /^model_not_found |not available with the Claude \w+ plan|API Error: 403 .*\bmodel\b/, USABLE_MODEL],
+  ['login', /^cloud_credential_error |apiKeyHelper|load the default credentials|AWS default-chain/, HELPER_FAILS],
   [
     'login',
-    /^(authentication_failed|oauth_org_not_allowed|cloud_credential_error|verification_required) |run \/login|Failed to authenticate|Could not resolve authentication|Invalid (API key|auth token)|apiKeyHelper|disabled (organization|API key authentication)|organization has been disabled|load the default credentials|AWS default-chain/,
+    /^(authentication_failed|oauth_org_not_allowed|verification_required) |run \/login|Failed to authenticate|Could not resolve authentication|Invalid (API key|auth token)|disabled (organization|API key authentication)|organization has been disabled/,
     'Run `claude auth login`, or renew your provider’s credentials; then `quintet resume`. A new key needs `quintet down` and `up`.',
   ],
-  ['model', /^model_not_found |not available with the Claude \w+ plan/],
   ['overload', /^overloaded |API Error: (5\d\d|Repeated 529)|^server_error .*(overloaded|server error|high load)/is],
   [
     'network',
@@ -36,6 +42,10 @@ const OUTAGES: [OutageKind, RegExp, string?][] = [
 /** What comes of one conversation's length or content, or of a limit on one turn. */
 const OWN =
   /^max_output_tokens |error_max_|too.(long|large)|Context limit|\b(image|PDF)\b|can't help with this|Usage Policy|flagged this message|content filtering|tool use concurrency|tool_use_id|thinking.? blocks/i;
+
+/** A firewall's page, which Claude Code takes for a lost login. It may object to the code in one story's requests. */
+const FIREWALL = /API Error: 403 (403 )?Forbidden\b/;
+const REFUSED = 'A gateway or its firewall refused the request (403 Forbidden), perhaps for the code in it.';
 
 /** It bears the name of a prompt that is too long, whatever stopped the compaction. */
 const COMPACTION_FAILED = /^.*automatic compaction failed: /;
@@ -51,6 +61,7 @@ const OTHER_MODEL =
 /** How a turn ended that Claude Code reports as an API error. `resetsAt` is in epoch seconds. */
 export function apiFailure(error: string | undefined, said: string, resetsAt?: number): Outcome {
   const cause = said.replace(COMPACTION_FAILED, '');
+  if (FIREWALL.test(cause)) return { ending: 'outage', ...UNEXPLAINED, cause: REFUSED };
   const named = `${error ?? 'unknown'} ${cause}`;
   const [kind, , fix] = OUTAGES.find(([, pattern]) => pattern.test(named)) ?? [];
   if (!kind) return OWN.test(named) ? { ending: 'failed', cause: said } : { ending: 'outage', ...UNEXPLAINED, cause };
@@ -58,7 +69,7 @@ export function apiFailure(error: string | undefined, said: string, resetsAt?: n
   if (kind === 'limit' && OF_ONE_MODEL.test(cause))
     return { ending: 'outage', kind, cause, resetsAt: end, fix: OTHER_MODEL, ofOneModel: true };
   const mayBeOwn = kind === 'overload' && OF_ONE_REQUEST.test(cause);
-  return { ending: 'outage', kind, cause, resetsAt: end, fix, mayBeOwn };
+  return { ending: 'outage', kind, cause, resetsAt: end, fix, mayBeOwn, ofOneModel: kind === 'model' };
 }
 
 const TAIL_BYTES = 64_000;

@@ -13,6 +13,7 @@ import type { Team } from '../../team/team.ts';
 import { type Group, startGroup } from '../../workspace/checks/group.ts';
 import { serve } from '../../workspace/loopback/server.ts';
 import { endingOf } from '../../workspace/sandbox/confine.ts';
+import { explainRefusal } from '../../workspace/sandbox/refusals.ts';
 import { apiFailure } from './failures.ts';
 import { readJsonLine } from './files.ts';
 import { briefPart } from './hooks/brief-parts.ts';
@@ -101,6 +102,7 @@ interface Listeners {
 }
 
 async function outcomeOf(
+  { project }: Team,
   claude: Group,
   { onReply, onResult, onUses, onUnchecked, charge }: Listeners,
 ): Promise<Outcome> {
@@ -135,7 +137,10 @@ async function outcomeOf(
   const output = Object.values(modelUsage).reduce((sum, { outputTokens }) => sum + outputTokens, 0);
   const usage = { ...tokens, cost: cost && charge({ cost, output }, tokens?.output ?? 0) };
   if (!result.is_error) return { ending: 'done', reply, usage };
-  return { ...apiFailure(error, result.result ?? [result.subtype, ...result.errors].join(': '), resetsAt), usage };
+  const failure = apiFailure(error, result.result ?? [result.subtype, ...result.errors].join(': '), resetsAt);
+  // What a credential helper has said goes to stderr.
+  const refusal = failure.ending === 'outage' && failure.kind === 'login' && explainRefusal(project, complaint);
+  return { ...failure, ...(refusal && { fix: `${refusal} Then start the team again.` }), usage };
 }
 
 /** Cost is recorded when a turn ends, so without this one turn could overrun its story's budget by any amount. */
@@ -177,7 +182,7 @@ async function play(team: Team, turn: Turn, kept: KeptConversation, signal: Abor
     });
     const pausing: Promise<void>[] = [];
     const lingering = new Lingering(team, turn.agent, () => broken.abort());
-    const outcome = await outcomeOf(claude, {
+    const outcome = await outcomeOf(team, claude, {
       onResult: (failed) => lingering.begin(failed),
       onReply(reply) {
         lingering.cancel();

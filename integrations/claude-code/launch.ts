@@ -23,6 +23,7 @@ import {
   NO_DEFAULT_AGENT,
   proxyExceptions,
   SANDBOX_SETTINGS,
+  tempFolder,
   unsetTokens,
   unsettingHooks,
   withoutLessons,
@@ -91,12 +92,15 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
   const own = ownSettings(project.root);
   const env = await roleEnvironment(project, agent, worktree);
   const declined = terminal ? undefined : withoutDeclinedKey(own, env);
+  const temp = tempFolder(own, project.root);
+  if (temp) mkdirSync(temp, { recursive: true, mode: 0o700 });
   // These are set in the settings too, since the person's settings would override the process's variables.
   const fixed = {
     ...proxyExceptions(own, env),
     ...blankTokens(own),
     ...unsetTokens(own, cwd, (script) => file('env.sh', script + (declined?.script ?? ''))),
     ...declined?.variables,
+    ...(temp && { CLAUDE_CODE_TMPDIR: temp }),
     // With a watchdog, Claude Code would wait out a limit by itself, and go on whether or not the team is paused.
     CLAUDE_CODE_RETRY_WATCHDOG: '0',
     // The checks run inside a tool call, which must not be moved to the background however long they take.
@@ -146,12 +150,14 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
     ...(mod ? ['--plugin-dir', mod] : []),
     ...['--strict-mcp-config', '--exclude-dynamic-system-prompt-sections'],
   ];
-  const saveIgnored = (content: string): string => {
-    writeFileSync(join(folder, 'gitignore'), content);
-    return join(folder, 'gitignore');
+  const readableFile = (name: string, content: string): string => {
+    writeFileSync(join(folder, name), content);
+    return join(folder, name);
   };
+  const files = claudeFiles();
+  const ownFiles = temp ? { ...files, folders: [...files.folders, temp] } : files;
   return {
-    command: await confine(project, command, { agent, worktree, anyWorktree: changesWorktree, own: claudeFiles() }),
+    command: await confine(project, command, { agent, worktree, anyWorktree: changesWorktree, own: ownFiles }),
     cwd,
     mark,
     env: {
@@ -159,7 +165,7 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
       [MARK_VARIABLE]: mark,
       ...fixed,
       ...declined?.kept,
-      ...(own.sandboxed && (await gitInSandbox(project.root, env, saveIgnored))),
+      ...(own.sandboxed && (await gitInSandbox(project, env, readableFile))),
       // With no server but Quintet's, there is no tool to search for, only a placeholder in each request.
       ...(!mcpServers && { ENABLE_TOOL_SEARCH: 'false' }),
       // Nothing in the plugins' folders changes, and watching them slows each move.

@@ -66,6 +66,10 @@ test.each([
   expect(apiFailure(error, said).kind).toBe(kind);
 });
 
+test('a credential helper that fails is not put down to Claude Code’s own login', () => {
+  expect(apiFailure('authentication_failed', 'Your apiKeyHelper script is failing').fix).toMatch('sandbox.write');
+});
+
 test('headless, a nearly full window pauses the team with no warning from the server, and a full one gives its reset', async () => {
   const { team, model, play } = await headless({ subscribed: true });
   const [soon, later] = [inHours(2), inHours(72)];
@@ -102,6 +106,23 @@ test('a limit on Opus alone pauses the role that meets it, and the others work o
   expect((await repo.untilLine('team-paused')).payload).toMatchObject({ roles: ['senior-developer'], until: later });
   repo.start(['tester', '--headless']);
   await repo.untilLine('story-verified');
+});
+
+test.each([
+  ['lacks', OUTAGES.noModel, /cannot be used.*sonnet.*`model` in the config/],
+  [
+    'refuses',
+    apiError(403, 'permission_error', {}, 'No access to this model'),
+    /cannot be used.*`model` in the config/,
+  ],
+  ['has a firewall before', apiError(403, 'html', {}, '<html><title>403 Forbidden</title></html>'), /firewall/],
+])('a gateway that %s the Tester’s model pauses only the Tester, with the true cause', async (_, outage, cause) => {
+  const { repo, model } = await claudeRepo();
+  await storyAt(repo, 'testing', { files: { 'feature-001.txt': 'Built.\n' } });
+  model.outage = outage;
+  expect((await repo.run(['loop'])).stdout).toMatch(cause);
+  expect(repo.lines('team-paused')).toMatchObject([{ payload: { roles: ['tester'] } }]);
+  expect(repo.lines('turn-missed')).toEqual([]);
 });
 
 test('a person who is here is told of an empty account at once, and no story pays for it', async () => {

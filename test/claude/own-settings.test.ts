@@ -8,7 +8,7 @@ import { blockers } from '../../integrations/claude-code/own-settings/findings.t
 import { ownSettings } from '../../integrations/claude-code/own-settings/read.ts';
 import { writeFiles } from '../../scripts/support/machine.ts';
 import { scriptedTeam } from '../../scripts/support/scripted-team.ts';
-import { bash, call, claudeRepo, dutyOf, worktreeOf } from '../support/claude.ts';
+import { bash, call, claudeRepo, dutyOf, OUTAGES, worktreeOf } from '../support/claude.ts';
 import { findProgram, needs } from '../support/needs.ts';
 import { scratchDir, until } from '../support/repo.ts';
 import { createStory, storyAt } from '../support/story.ts';
@@ -17,14 +17,18 @@ const ONE_TURN = ['loop', '--max-iterations', '1'];
 
 if (process.platform === 'linux')
   needs('bwrap', 'socat')('a role builds and commits inside Claude Code’s own sandbox', async () => {
-    const seen = [];
+    const [seen, fixture] = [[], scratchDir()];
+    writeFiles(fixture, {
+      'name.sh': 'cd "$(mktemp -d)" && git init -q && git config user.name Fixture && git config user.name',
+    });
     const { repo } = await claudeRepo({
+      config: { roles: { 'senior-developer': { allow: [`Bash(sh ${fixture}/name.sh)`] } } },
       // That hides the person's name from git.
       settings: { sandbox: { enabled: true, failIfUnavailable: true, filesystem: { denyRead: ['~/'] } } },
       instead: {
         async *build(request, smooth) {
           yield call('Write', { file_path: `${worktreeOf(request)}/mine.tmp`, content: 'Ignored everywhere.' });
-          for (const command of ['ls -A', 'quintet status', 'quintet status | cat'])
+          for (const command of ['ls -A', 'quintet status', 'quintet status | cat', `sh ${fixture}/name.sh`])
             seen.push((yield bash(command)).text);
           yield* smooth();
         },
@@ -40,6 +44,7 @@ if (process.platform === 'linux')
     expect(seen[0]).toMatch('.bashrc');
     expect(seen[1]).not.toMatch(/gone|not running/);
     expect(seen[2]).toMatch('by itself');
+    expect(seen[3]).toMatch(/^Fixture/);
     const [{ payload }] = repo.lines('story-done');
     expect(repo.git('diff', '--name-only', 'main', payload.commit)).toBe('feature-001.txt');
   });
@@ -297,6 +302,22 @@ async function withLoggingHook(event) {
 const REFUSED_HOOK = /A hook .* refused a write to\s+\S+logs\/hook.*"sandbox.write"/s;
 
 if (process.platform === 'linux') {
+  needs('bwrap')('Claude Code can keep its temporary files in the home folder', async () => {
+    const { repo } = await claudeRepo();
+    await storyAt(repo, 'building');
+    await repo.run(ONE_TURN, { env: { CLAUDE_CODE_TMPDIR: join(repo.env.HOME, 'scratch') } });
+    expect(repo.lines('story-done')).toHaveLength(1);
+  });
+
+  needs('bwrap')('a credential helper that the sandbox stops costs no attempt, and its setting is named', async () => {
+    const { repo, model } = await claudeRepo({ settings: { apiKeyHelper: 'echo dummy > ~/token && cat ~/token' } });
+    await storyAt(repo, 'building');
+    model.outage = OUTAGES.revokedKey;
+    const { stdout } = await repo.run(ONE_TURN, { env: { ANTHROPIC_API_KEY: '' } });
+    expect(stdout).toMatch(/apiKeyHelper.*refused a write to \S+token\..*"sandbox.write"/);
+    expect(repo.lines('turn-missed')).toEqual([]);
+  });
+
   for (const event of ['UserPromptSubmit', 'PreToolUse'])
     needs('bwrap')(`a ${event} hook that the sandbox stops costs no attempt, and its setting is named`, async () => {
       const { repo } = await withLoggingHook(event);
@@ -311,10 +332,21 @@ if (process.platform === 'linux') {
       const terminal = open(role);
       if (role === 'manager') await terminal.type('What is this?');
       await repo.untilLine('team-paused');
-      expect(await repo.quintet('status')).toMatch(REFUSED_HOOK);
+      const status = await repo.quintet('status');
+      expect(status).toMatch(REFUSED_HOOK);
+      expect(status).toMatch('paused: prompts are blocked');
+      expect(status.match(/quintet\s+resume/g)).toHaveLength(1);
       expect(repo.lines('turn-missed')).toEqual([]);
     });
 }
+
+test('a person whose sandbox has a proxy of their own is told that the hooks go through it', () => {
+  const root = scratchDir();
+  const shared = { sandbox: { enabled: true, network: { httpProxyPort: 8080 } } };
+  expect(blockers(ownSettings(root, { shared, managedFolder: root }))).toContainEqual(
+    expect.objectContaining({ level: 'warning', text: expect.stringMatching('httpProxyPort') }),
+  );
+});
 
 test('a person whose Claude Code keeps no transcripts is told what a terminal then lacks', () => {
   const own = { managed: {}, files: [], switches: ['CLAUDE_CODE_SKIP_PROMPT_HISTORY'] };

@@ -9,7 +9,7 @@ export const FOR_EVER = 2_000_000;
 export const WAKE_SUMMARY = 'Quintet has work for you';
 
 export const HOOKS_BLOCKED =
-  'Claude Code does not call Quintet’s hooks, so the role would run with no guards. Add "http://127.0.0.1:*" to `allowedHttpHookUrls` in its settings; `allowManagedHooksOnly` must be off.';
+  'Claude Code does not call Quintet’s hooks, so the role would run with no guards. Add "http://127.0.0.1:*" to `allowedHttpHookUrls` in its settings; `allowManagedHooksOnly` must be off, and a proxy at `sandbox.network.httpProxyPort` must reach 127.0.0.1.';
 
 const STATUS_REFRESH_SECONDS = 5;
 

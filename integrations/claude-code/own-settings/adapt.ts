@@ -6,6 +6,7 @@ import { readIfPresent } from '../../../workspace/files/present.ts';
 import { tryGit } from '../../../workspace/git/git.ts';
 import { shellQuoted } from '../../../workspace/installation.ts';
 import { isTokenVariable } from '../../../workspace/integrations.ts';
+import type { Project } from '../../../workspace/project.ts';
 import { LINKED_FOLDERS } from '../../../workspace/sandbox/bubblewrap.ts';
 import { type Hooks, hooksFor } from '../hooks/settings.ts';
 import type { OwnSettings } from './read.ts';
@@ -54,6 +55,12 @@ export function unsettingHooks(own: OwnSettings): Hooks {
   return hooksFor(events, () => [{ type: 'command', command }]);
 }
 
+/** The roles' part of the folder that the person has chosen for Claude Code's temporary files. The sandbox opens only that. */
+export function tempFolder({ env }: OwnSettings, root: string): string | undefined {
+  const chosen = env.CLAUDE_CODE_TMPDIR ?? process.env.CLAUDE_CODE_TMPDIR;
+  return chosen ? resolve(root, chosen, 'quintet-roles') : undefined;
+}
+
 /** The person's default agent would bring its own prompt and model, and its list of tools would leave out Quintet's. */
 export const NO_DEFAULT_AGENT = { agent: '' };
 
@@ -90,23 +97,32 @@ const PLACEHOLDERS = [
   ...['.idea', '.vscode', '.mcp.json', '.claude/*'],
 ];
 
-/** A sandbox that denies reading the home folder hides these from git, which then cannot commit. */
-const IDENTITY = ['user.name', 'user.email'];
+/** A sandbox that denies reading the home folder hides this from git, which then cannot commit. */
+async function identityIn(root: string): Promise<string> {
+  const lines = ['name', 'email'].map(async (key) => {
+    const { stdout } = await tryGit(root, ['config', `user.${key}`]);
+    return stdout && `${key} = ${JSON.stringify(stdout)}\n`;
+  });
+  return ['[user]\n', ...(await Promise.all(lines))].join('');
+}
 
 /**
  * Git's config in the sandbox, for this launch only. It has the person's name, and ignores the sandbox's placeholders
  * along with what they ignore everywhere.
  */
 export async function gitInSandbox(
-  root: string,
+  { root, gitDir }: Project,
   env: NodeJS.ProcessEnv,
-  save: (content: string) => string,
+  save: (name: string, content: string) => string,
 ): Promise<Record<string, string>> {
   const { stdout: configured } = await tryGit(root, ['config', '--path', 'core.excludesFile']);
   const own = configured || join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git', 'ignore');
-  const ignored = save([readIfPresent(own), ...PLACEHOLDERS.map((name) => `**/${name}`)].join('\n'));
-  const identity = await Promise.all(IDENTITY.map(async (key) => [key, (await tryGit(root, ['config', key])).stdout]));
-  const entries = [['core.excludesFile', ignored], ...identity.filter(([, value]) => value)];
+  const ignored = [readIfPresent(own), ...PLACEHOLDERS.map((name) => `**/${name}`)].join('\n');
+  const entries = [
+    ['core.excludesFile', save('gitignore', ignored)],
+    // These outrank every file, so the name is kept from other repositories, such as those that tests make.
+    [`includeIf.gitdir:${gitDir.replace(/[*?[\\]/g, '\\$&')}/.path`, save('gitconfig', await identityIn(root))],
+  ];
   const first = Number(env.GIT_CONFIG_COUNT ?? 0);
   return Object.fromEntries([
     ['GIT_CONFIG_COUNT', String(first + entries.length)],

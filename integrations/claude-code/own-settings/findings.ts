@@ -121,6 +121,12 @@ export function blockers(own: OwnSettings): Finding[] {
         'Your organisation’s settings for Claude Code ignore Quintet’s permission rules, so a role may have to ask even to answer.',
         'Ask for "mcp__quintet" in their `permissions.allow`.',
       ),
+    sandboxed &&
+      files.some(({ sandbox }) => sandbox?.network?.httpProxyPort) &&
+      warning(
+        'Claude Code calls Quintet’s hooks through the proxy at `sandbox.network.httpProxyPort`. No role can work unless that passes them on.',
+        `Let the proxy reach every port of ${LOOPBACK}.`,
+      ),
     managed.statusLine &&
       warning(
         'Your organisation’s status line for Claude Code replaces Quintet’s. So a terminal reports no cost, keeps to no cost budget, and does not pause before a usage limit.',

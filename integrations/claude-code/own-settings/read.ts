@@ -18,7 +18,14 @@ const settingsFile = z.object({
   sandbox: z
     .object({
       enabled: flag,
-      network: z.object({ allowedDomains: texts, deniedDomains: texts, allowManagedDomainsOnly: flag }).optional(),
+      network: z
+        .object({
+          allowedDomains: texts,
+          deniedDomains: texts,
+          allowManagedDomainsOnly: flag,
+          httpProxyPort: z.unknown().optional(),
+        })
+        .optional(),
     })
     .optional()
     .catch(undefined),

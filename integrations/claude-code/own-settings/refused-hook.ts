@@ -13,8 +13,8 @@ const BLOCKED_CALL = /^PreToolUse:\S+ hook error: \[/;
 /** The outage, if Claude Code says that such a hook has blocked a prompt. Every turn would meet it. */
 export function promptRefusal(project: Project, said = ''): Outcome | undefined {
   const advice = explainRefusal(project, BLOCKED_PROMPT.exec(said)?.[1] ?? '');
-  const fix = `${advice} Then start the team again, and run \`quintet resume\`.`;
-  return advice ? { ending: 'outage', kind: 'model', cause: FAILED, fix } : undefined;
+  const fix = `${advice} Then start the team again.`;
+  return advice ? { ending: 'outage', kind: 'model', name: 'prompts are blocked', cause: FAILED, fix } : undefined;
 }
 
 /** The outage, if a call's result says that such a hook has blocked it. Other stories may need no such call. */
