@@ -24,6 +24,8 @@ export interface Job {
   summary: string;
   run?: CheckRun;
   workflow?: WorkflowRun;
+  /** It stands for a workflow that did not pass on an earlier commit, and has no run on this one. */
+  isEarlier?: boolean;
 }
 
 export function isPending({ state }: Pick<Job, 'state'>): boolean {

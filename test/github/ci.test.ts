@@ -47,10 +47,12 @@ test('a workflow that filters pushes by path is due if the last push changed suc
   await pollAt(crew, 2);
   expect(blocker(crew)).toBe('the check code.yml to start');
   push(branch, { 'greeting.txt': 'By hand\n' });
+  hub.ci(1, 'code', 'success', '', { event: 'push', file: 'code.yml' });
   await crew.poll();
   await crew.fix({ 'docs/a.md': 'A\n' });
   await crew.poll();
   expect(blocker(crew)).toBe('the check docs.yml to start');
+  hub.ci(1, 'docs', 'success', '', { event: 'push', file: 'docs.yml' });
   hub.say(1, 'comments', 'writer', { body: 'Warmer, please' });
   await crew.poll();
   await crew.fix();

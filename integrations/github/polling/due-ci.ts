@@ -1,5 +1,4 @@
 import type { Tracking } from '../../../bus/protocol/pulls/tracking.ts';
-import { sprintOf } from '../../../bus/protocol/sprint/sprint.ts';
 import { isAncestor } from '../../../workspace/git/git.ts';
 import { type Ci, ciOn, disabledWorkflows, jobsOn } from '../ci.ts';
 import { ifRejected } from '../failures.ts';
@@ -19,7 +18,9 @@ import { isRequired, type Rules } from '../rules.ts';
 import { type Comment, isClean, PullEvent, trunkOf, type WorkflowRun } from '../shapes.ts';
 import { type DueRun, type Triggered, triggeredWorkflows } from '../triggers.ts';
 import type { PullContext } from './context.ts';
+import { leftOnEarlier } from './earlier-ci.ts';
 import { expectedAfterDeployment, expectedChecks, followsDeployment, isOutside } from './outside-ci.ts';
+import { filesComparedBy, hadBranch } from './pushes.ts';
 import { blockerIn } from './readiness.ts';
 import { withUnrun } from './skipped.ts';
 import { withBlameless } from './start-up.ts';
@@ -46,10 +47,10 @@ interface Expected {
 const expectations = new WeakMap<Tracking, Expected>();
 
 /** The commit that the last push started from. Undefined for a branch that was there before its story. */
-async function pushedFrom({ story, tracking, commit, pull, team }: PullContext): Promise<string | undefined> {
+async function pushedFrom(context: PullContext): Promise<string | undefined> {
+  const { story, tracking, commit, team } = context;
   const { earlier, seen } = tracking;
-  const wasThere = pull.head.ref === story.adopted?.branch || sprintOf(team.bus.state, story)?.pull === story.id;
-  if (!earlier) return wasThere ? undefined : story.submitted?.fork;
+  if (!earlier) return hadBranch(context) ? undefined : story.submitted?.fork;
   const byHand = seen.flatMap((key) => /^push:(\w+)/.exec(key)?.[1] ?? []).findLast((tip) => tip !== commit);
   return byHand && (await isAncestor(team.project.root, earlier, byHand)) ? byHand : earlier;
 }
@@ -73,7 +74,7 @@ async function expectedOf(context: PullContext): Promise<Expected> {
     targetTip: github.isServerBefore('3.20')
       ? tip
       : ((await context.tipOf(pull.base.repo?.default_branch ?? base)) ?? tip),
-    filesCompared: github.isServerBefore('3.22') ? 300 : 3000,
+    filesCompared: filesComparedBy(github),
   });
   const [checks, afterDeployment] = [await expectedChecks(context), await expectedAfterDeployment(context)];
   const expected = { into, workflows, checks, afterDeployment };
@@ -230,6 +231,8 @@ export async function dueCi(context: PullContext, rules: Rules, reviews: readonl
   const unstarted = await missingWorkflows(context, ci, expected, afterDeployment, reviews);
   const due = [...(await withUnrun(context, await withBlameless(context, jobs))), ...unstarted, ...absent];
   const unseen = unseenCi(context, ci, due);
+  // GitHub's verdict is on the head alone, so these explain none of it.
+  due.push(...(await leftOnEarlier(context, ci, unstarted)));
   if (!ci.seesAll && unseen.length === 0 && (await wouldMergeBlind(context, due, reviews, rules)))
     unseen.push({
       ...UNSEEN,

@@ -69,8 +69,9 @@ function adviceOn({ pull }: PullContext, jobs: readonly Job[], refused: readonly
   const anew = `push a commit to ${oneLine(pull.head.ref, 200)} (an empty one will do${isOfPush ? ', unless the workflow has `paths`' : ''})`;
   if (jobs.some(neverStarted))
     return [`GitHub cannot rerun what failed at start-up. Once the cause is gone, ${anew} to start CI anew.`];
-  return jobs.some((job) => refused.includes(job))
-    ? [`GitHub refused Quintet’s rerun. Rerun it there, or ${anew}.`]
+  if (jobs.some((job) => refused.includes(job))) return [`GitHub refused Quintet’s rerun. Rerun it there, or ${anew}.`];
+  return jobs.some(({ isEarlier }) => isEarlier)
+    ? ['The last push did not start it. Push a change that does, or rerun it on GitHub if it has jobs there.']
     : [];
 }
 
