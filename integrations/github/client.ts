@@ -159,8 +159,9 @@ export class GitHub {
     if (this.#cache.get(key, used)?.refusedFor === version) return undefined;
     return read().catch((error: unknown) => {
       if (!(error instanceof Rejection)) throw error;
-      // A 422 is about a commit that GitHub has not caught up with, which is over in a moment.
-      if (error.status !== 422) this.#cache.set(key, { refusedFor: version, used });
+      // A 422 to a read is about a commit that GitHub has not caught up with, which is over in a moment.
+      if (error.status !== 422 || !error.request.startsWith('GET '))
+        this.#cache.set(key, { refusedFor: version, used });
       return undefined;
     });
   }

@@ -19,6 +19,7 @@ export function workflowHint(said: string): string {
 
 /** GitHub understood one request and said no. */
 export class Rejection extends Fault {
+  readonly request: string;
   readonly status: number;
   /** GitHub's own words. */
   readonly said: string;
@@ -28,6 +29,7 @@ export class Rejection extends Fault {
     const hint =
       status === 403 || status === 404 ? ' Check the repository’s name, and that the token may write to it.' : '';
     super(`GitHub refused ${request} (${status}): ${said.replace(/\.$/, '')}.${hint}`);
+    this.request = request;
     this.status = status;
     this.said = said;
     this.body = body;
