@@ -73,3 +73,22 @@ test('an app’s check that has ended and asks for action is not said to wait fo
   await answer(crew, 'wait');
   expect(blocker(crew)).toBe('the held check DCO to be dealt with on GitHub');
 });
+
+test.each([
+  ['push', '{paths-ignore: [docs/**]}', '`paths-ignore`'],
+  ['pull_request', '{types: [opened]}', '`synchronize`'],
+])('an empty commit is not promised to start a workflow on %s with %s', async (event, filter, named) => {
+  const { hub, crew } = await consented({ files: { '.github/workflows/ci.yml': `on: {${event}: ${filter}}\n` } });
+  hub.ci(1, 'unit', 'startup_failure', '', { event });
+  await crew.poll();
+  expect(question(crew).text).toContain(named);
+});
+
+test('a check that GitHub calls not rerequestable is not asked for at each poll', async () => {
+  const { hub, crew, commit } = await consented();
+  hub.appChecks.push({ commit, id: 1, name: 'scan', conclusion: 'cancelled' });
+  const body = { message: 'This check run is not rerequestable' };
+  hub.server.faults.push({ match: /rerequest/, times: 9, answer: { status: 422, body } });
+  for (const minutes of [0, 0, 1]) await pollAt(crew, minutes);
+  expect(writes(hub)).toEqual(['rerequest']);
+});

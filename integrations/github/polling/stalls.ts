@@ -65,8 +65,13 @@ function neverStarted({ run, workflow }: Job): boolean {
 
 /** What gets a job to run where the answer `rerun` would not. */
 function adviceOn({ pull }: PullContext, jobs: readonly Job[], refused: readonly Job[]): string[] {
-  const isOfPush = jobs.some(({ workflow }) => workflow?.event === 'push');
-  const anew = `push a commit to ${oneLine(pull.head.ref, 200)} (an empty one will do${isOfPush ? ', unless the workflow has `paths`' : ''})`;
+  const events = new Set(jobs.map(({ workflow }) => workflow?.event));
+  const filters = [
+    events.has('push') && '`paths` or `paths-ignore`',
+    (events.has('pull_request') || events.has('pull_request_target')) && '`types` without `synchronize`',
+  ].filter((filter) => filter);
+  const unless = filters.length > 0 ? `, unless the workflow has ${filters.join(', or ')}` : '';
+  const anew = `push a commit to ${oneLine(pull.head.ref, 200)} (an empty one will do${unless})`;
   if (jobs.some(neverStarted))
     return [`GitHub cannot rerun what failed at start-up. Once the cause is gone, ${anew} to start CI anew.`];
   if (jobs.some((job) => refused.includes(job))) return [`GitHub refused Quintet’s rerun. Rerun it there, or ${anew}.`];
