@@ -82,6 +82,7 @@ test('GitHub’s own “Update branch” keeps the approvals and the consent', a
   clone.git('switch', '--quiet', branch);
   clone.git('merge', '--no-edit', 'origin/main');
   clone.git('push', '--quiet');
+  hub.ci(1, 'unit', 'success');
   await crew.poll();
   expect(crew.story()).toMatchObject({ stage: 'merged', commit: clone.git('rev-parse', 'HEAD') });
   expect(repo.lines('story-done')).toHaveLength(1);
