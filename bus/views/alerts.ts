@@ -56,11 +56,14 @@ export function describePause({ roles, by, since, until: end, backOff, reason, f
     .join(' ');
 }
 
+/** How a pause's advice leads up to the command that its alert already gives as `next`. */
+const THEN_RESUME = /[,;.]? (then|and) (run )?`quintet resume`/i;
+
 const paused: Source = (state) =>
   allPauses(state).map((pause) => ({
     kind: 'pause',
     brief: pause.by === 'human' ? 'paused' : `paused (${pause.reason.replace(/:.*/s, '')})`,
-    text: describePause(pause),
+    text: describePause({ ...pause, fix: pause.fix?.replace(THEN_RESUME, '') }),
     next: 'quintet resume',
   }));
 

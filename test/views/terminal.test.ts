@@ -113,3 +113,15 @@ test.each([
   const found = cacheVerdict({ ...noUsage(), cacheRead, cacheWrite, input, turns: 20 });
   expect([found.verdict, found.cause ?? '']).toEqual([verdict, expect.stringMatching(cause)]);
 });
+
+test.each([
+  'Add credit, then run `quintet resume`.',
+  'Add credit and run `quintet resume`.',
+  'Add credit; then `quintet resume`.',
+  'Add credit. Then run `quintet resume`.',
+  'Add credit.',
+])('status names `quintet resume` once for the advice "%s"', (fix) => {
+  const world = new World();
+  world.send(developer, 'team-paused', { reason: 'no credit', outage: 'billing', fix });
+  expect(status(world)).toMatch('The team is paused: no credit. Add credit. Run `quintet resume`.');
+});
