@@ -18,6 +18,7 @@ const HELPER_FAILS =
  * The name alone is not enough: a spend cap is `unknown`, and a dropped connection is a `server_error`.
  */
 const OUTAGES: [OutageKind, RegExp, string?][] = [
+  ['model', /Usage credits required for 1M/, `${USABLE_MODEL} Or turn on usage credits, for the 1M context.`],
   [
     'billing',
     /^(billing_error|account_on_hold) |API Error: 402|Credit balance|API usage limits|Usage credits required|uses usage credits|out of extra usage|Budget has been exceeded/,
@@ -43,9 +44,12 @@ const OUTAGES: [OutageKind, RegExp, string?][] = [
 const OWN =
   /^max_output_tokens |error_max_|too.(long|large)|Context limit|\b(image|PDF)\b|can't help with this|Usage Policy|flagged this message|content filtering|tool use concurrency|tool_use_id|thinking.? blocks/i;
 
-/** A firewall's page, which Claude Code takes for a lost login. It may object to the code in one story's requests. */
-const FIREWALL = /API Error: 403 (403 )?Forbidden\b/;
-const REFUSED = 'A gateway or its firewall refused the request (403 Forbidden), perhaps for the code in it.';
+/**
+ * Claude Code takes any 403 for a lost login, and gives only the title of a firewall's page. One that says nothing of a
+ * login may object to the code in one story's requests.
+ */
+const FIREWALL = /API Error: (403 (?!.*(token|key|credential|auth|expired|log.?in|organization|verif)).*)/is;
+const REFUSED = 'A gateway or its firewall refused the request, perhaps for the code in it:';
 
 /** It bears the name of a prompt that is too long, whatever stopped the compaction. */
 const COMPACTION_FAILED = /^.*automatic compaction failed: /;
@@ -61,9 +65,10 @@ const OTHER_MODEL =
 /** How a turn ended that Claude Code reports as an API error. `resetsAt` is in epoch seconds. */
 export function apiFailure(error: string | undefined, said: string, resetsAt?: number): Outcome {
   const cause = said.replace(COMPACTION_FAILED, '');
-  if (FIREWALL.test(cause)) return { ending: 'outage', ...UNEXPLAINED, cause: REFUSED };
   const named = `${error ?? 'unknown'} ${cause}`;
   const [kind, , fix] = OUTAGES.find(([, pattern]) => pattern.test(named)) ?? [];
+  const page = (!kind || kind === 'login') && FIREWALL.exec(cause)?.[1];
+  if (page) return { ending: 'outage', ...UNEXPLAINED, cause: `${REFUSED} ${page}` };
   if (!kind) return OWN.test(named) ? { ending: 'failed', cause: said } : { ending: 'outage', ...UNEXPLAINED, cause };
   const end = kind === 'limit' && resetsAt ? resetsAt * 1000 : undefined;
   if (kind === 'limit' && OF_ONE_MODEL.test(cause))

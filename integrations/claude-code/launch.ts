@@ -85,6 +85,10 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
     writeFileSync(join(secret, name), typeof content === 'string' ? content : JSON.stringify(content));
     return join(secret, name);
   };
+  const readableFile = (name: string, content: string): string => {
+    writeFileSync(join(folder, name), content);
+    return join(folder, name);
+  };
   const endpoint = join(secret, 'endpoint');
   writeEndpoint(endpoint, { url, agent });
   const { allow = [], mcpServers } = project.config.roles[role] ?? {};
@@ -101,6 +105,7 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
     ...unsetTokens(own, cwd, (script) => file('env.sh', script + (declined?.script ?? ''))),
     ...declined?.variables,
     ...(temp && { CLAUDE_CODE_TMPDIR: temp }),
+    ...(own.sandboxed && (await gitInSandbox(project, { ...env, ...own.env }, readableFile))),
     // With a watchdog, Claude Code would wait out a limit by itself, and go on whether or not the team is paused.
     CLAUDE_CODE_RETRY_WATCHDOG: '0',
     // The checks run inside a tool call, which must not be moved to the background however long they take.
@@ -150,10 +155,6 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
     ...(mod ? ['--plugin-dir', mod] : []),
     ...['--strict-mcp-config', '--exclude-dynamic-system-prompt-sections'],
   ];
-  const readableFile = (name: string, content: string): string => {
-    writeFileSync(join(folder, name), content);
-    return join(folder, name);
-  };
   const files = claudeFiles();
   const ownFiles = temp ? { ...files, folders: [...files.folders, temp] } : files;
   return {
@@ -165,7 +166,6 @@ export async function prepareLaunch(project: Project, options: LaunchOptions): P
       [MARK_VARIABLE]: mark,
       ...fixed,
       ...declined?.kept,
-      ...(own.sandboxed && (await gitInSandbox(project, env, readableFile))),
       // With no server but Quintet's, there is no tool to search for, only a placeholder in each request.
       ...(!mcpServers && { ENABLE_TOOL_SEARCH: 'false' }),
       // Nothing in the plugins' folders changes, and watching them slows each move.

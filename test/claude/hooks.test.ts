@@ -51,6 +51,18 @@ test('with `classifyAllShell`, auto mode checks the project’s own commands too
   expect([await decisionIn('auto'), await decisionIn('default')]).toEqual([undefined, 'allow']);
 });
 
+test('a verdict of auto mode that cannot be read is an outage, and one that is refused for its content is not', async () => {
+  const calls = new ToolCalls((await building()).team, DEVELOPER);
+  const endingAfter = async (why) => {
+    const reason = `Auto mode could not evaluate this action and is blocking it for safety — ${why}`;
+    const event = { hook_event_name: 'PermissionDenied', tool_name: 'Bash', tool_input: { command: 'ls' }, reason };
+    await calls.answer(event, NEVER);
+    return calls.turnEnded({ ending: 'done' }).ending;
+  };
+  expect(await endingAfter('run with --debug for details')).toBe('outage');
+  expect(await endingAfter('a safety check separate from auto mode blocked this request')).toBe('done');
+});
+
 test('a plugin’s worker is allowed nothing in the person’s place, and nothing but Quintet wakes it', async () => {
   const { team, repo, waker, worktree } = await building();
   const who = { agent: DEVELOPER, role: 'senior-developer' };

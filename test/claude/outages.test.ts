@@ -51,7 +51,8 @@ test.each([
   ['unknown', "API Error: 400 We've updated our Consumer Terms and Privacy Policy.", 'login'],
   ['unknown', "API Error: 400 You're out of extra usage.", 'billing'],
   ['rate_limit', 'API Error: Server is temporarily limiting requests (not your usage limit)', 'overload'],
-  ['rate_limit', 'API Error: Usage credits required for 1M context', 'billing'],
+  ['authentication_failed', 'API Error: 403 The security token included in the request is expired', 'login'],
+  ['authentication_failed', 'Please run /login · API Error: 403 Attention Required! | Cloudflare', 'model'],
   ['unknown', 'API Error: Your computer went to sleep before a response was produced', 'network'],
   ['unknown', 'API Error: 405 Not here', 'model'],
   ['invalid_request', `${COMPACTING} You've hit your 5-hour limit · resets 6am`, 'limit'],
@@ -116,6 +117,7 @@ test.each([
     /cannot be used.*`model` in the config/,
   ],
   ['has a firewall before', apiError(403, 'html', {}, '<html><title>403 Forbidden</title></html>'), /firewall/],
+  ['has any other 403 page for', apiError(403, 'html', {}, '<html><title>Blocked</title></html>'), /firewall.*Blocked/],
 ])('a gateway that %s the Tester’s model pauses only the Tester, with the true cause', async (_, outage, cause) => {
   const { repo, model } = await claudeRepo();
   await storyAt(repo, 'testing', { files: { 'feature-001.txt': 'Built.\n' } });
@@ -123,6 +125,16 @@ test.each([
   expect((await repo.run(['loop'])).stdout).toMatch(cause);
   expect(repo.lines('team-paused')).toMatchObject([{ payload: { roles: ['tester'] } }]);
   expect(repo.lines('turn-missed')).toEqual([]);
+});
+
+test('a plan without the 1M context pauses only the role that asks for it', async () => {
+  const { repo, model } = await claudeRepo({
+    subscribed: true,
+    config: { roles: { tester: { model: 'sonnet[1m]' } } },
+  });
+  await storyAt(repo, 'testing', { files: { 'feature-001.txt': 'Built.\n' } });
+  model.outage = apiError(429, 'rate_limit_error', {}, 'Usage credits are required for long context requests.');
+  expect((await repo.run(['loop'])).stdout).toMatch(/The Tester is paused: the model cannot be used.*1M.*`model`/);
 });
 
 test('a person who is here is told of an empty account at once, and no story pays for it', async () => {

@@ -23,8 +23,11 @@ if (process.platform === 'linux')
     });
     const { repo } = await claudeRepo({
       config: { roles: { 'senior-developer': { allow: [`Bash(sh ${fixture}/name.sh)`] } } },
-      // That hides the person's name from git.
-      settings: { sandbox: { enabled: true, failIfUnavailable: true, filesystem: { denyRead: ['~/'] } } },
+      settings: {
+        // That hides the person's name from git.
+        sandbox: { enabled: true, failIfUnavailable: true, filesystem: { denyRead: ['~/'] } },
+        env: { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'author.name', GIT_CONFIG_VALUE_0: 'From Settings' },
+      },
       instead: {
         async *build(request, smooth) {
           yield call('Write', { file_path: `${worktreeOf(request)}/mine.tmp`, content: 'Ignored everywhere.' });
@@ -47,6 +50,7 @@ if (process.platform === 'linux')
     expect(seen[3]).toMatch(/^Fixture/);
     const [{ payload }] = repo.lines('story-done');
     expect(repo.git('diff', '--name-only', 'main', payload.commit)).toBe('feature-001.txt');
+    expect(repo.git('log', '-1', '--format=%an', payload.commit)).toBe('From Settings');
   });
 
 test('behind a proxy the model is reached through it, and the hooks are not', async () => {

@@ -26,8 +26,8 @@ export const ANSWERED = 'Quintet has that answer. Any brief after it is a new du
 const IN_BACKGROUND = /"run_in_background":true|\bbackground(ed)?\b.{0,30}\bID\b/;
 /** How the reply to an accepted message starts, as JSON. */
 const RECEIPT = /"Sent\./;
-/** Why auto mode denies a call when its check cannot be reached. */
-const NO_VERDICT = /^(Classifier|Auto mode) unavailable/;
+/** Why auto mode denies a call when its check cannot be reached or read. A refusal for its content is the story's own. */
+const NO_VERDICT = /^(Classifier|Auto mode) unavailable|^Auto mode could not evaluate(?!.*separate from auto mode)/;
 /** It is never one story's own: a turn that needs no check finishes while the check is down. */
 const CHECK_IS_DOWN: Outcome = {
   ending: 'outage',
