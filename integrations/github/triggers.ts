@@ -74,6 +74,7 @@ const DEFAULT_TYPES = ['opened', 'synchronize', 'reopened', 'submitted'];
 
 const EVENTS = ['pull_request', 'pull_request_target', 'push'] as const;
 const REVIEW = 'pull_request_review';
+const DEPLOYMENTS = ['deployment', 'deployment_status'] as const;
 type Event = (typeof EVENTS)[number] | typeof REVIEW;
 
 /** Whether one of these events is sure to run the workflow. False where its file does not tell. */
@@ -91,6 +92,22 @@ export function isTriggered(yaml: string, trigger: Trigger, ...events: Event[]):
   } catch {
     // GitHub reports a file that it cannot read as a run that failed.
     return false;
+  }
+}
+
+/** Whether the event can run the workflow on this pull request at all, whatever its last push. True where its file does not tell. */
+function isPossible(
+  yaml: string,
+  { base, head, files }: Trigger,
+  event: Event | (typeof DEPLOYMENTS)[number],
+): boolean {
+  try {
+    const filters = Workflow.parse(parseDocument(yaml).toJS()).on[event];
+    if (!filters) return filters === null;
+    if (event === 'push') return isPushed(filters, head);
+    return passes(filters, 'branches', [base]) && passes(filters, 'paths', files);
+  } catch {
+    return yaml !== '';
   }
 }
 
@@ -130,6 +147,14 @@ async function workflowsAt(root: string, commit: string): Promise<string[]> {
 
 async function textAt(root: string, commit: string, path: string): Promise<string> {
   return (await tryGit(root, ['cat-file', 'blob', `${commit}:${path}`])).stdout;
+}
+
+/** The path that a workflow has been moved to between two commits, if it has. */
+export async function renamedTo(root: string, from: string, to: string, path: string): Promise<string | undefined> {
+  const renames = ['diff', '-z', '--name-status', '--find-renames', '--diff-filter=R'];
+  // Each is a status, the old path and the new one.
+  const fields = await names(root, ...renames, from, to, '--', '.github/workflows/');
+  return fields.find((_, at) => at % 3 === 2 && fields[at - 1] === path);
 }
 
 /** The workflows of a commit that run on a story's pull request into `base`, and never on one into `branch`. */
@@ -182,8 +207,11 @@ export interface DueRun {
   event: string;
 }
 
-/** The runs that are `sure` to come, those that may, and those that come when it leaves draft or is reviewed. */
-export type Triggered = Record<'sure' | 'likely' | 'onReady' | 'onReview', DueRun[]>;
+/**
+ * The runs that are `sure` to come, those that may, and those that come when it leaves draft or is reviewed. `possible`
+ * has all that the pull request can have as it now stands, on this push or another.
+ */
+export type Triggered = Record<'sure' | 'likely' | 'onReady' | 'onReview' | 'possible', DueRun[]>;
 
 interface PushedPull extends Pick<Trigger, 'base' | 'head' | 'actions' | 'also'> {
   commit: string;
@@ -205,7 +233,7 @@ export async function triggeredWorkflows(
 ): Promise<Triggered> {
   const paths = new Set<string>();
   for (const at of new Set([commit, tip, targetTip])) for (const path of await workflowsAt(root, at)) paths.add(path);
-  const triggered: Triggered = { sure: [], likely: [], onReady: [], onReview: [] };
+  const triggered: Triggered = { sure: [], likely: [], onReady: [], onReview: [], possible: [] };
   if (paths.size === 0) return triggered;
   const changedSince = (at: string, renames: string): Promise<string[]> =>
     names(root, 'diff', '-z', '--name-only', renames, at, commit);
@@ -234,10 +262,13 @@ export async function triggeredWorkflows(
       const isSure = (what: Trigger): boolean => versions[event].every((yaml) => isTriggered(yaml, what, event));
       if (isSure(trigger)) triggered.sure.push({ path, event });
       else if (isTriggered(newest, widest, event)) triggered.likely.push({ path, event });
+      if (isPossible(newest, widest, event)) triggered.possible.push({ path, event });
       if (event !== 'push' && isSure(ready)) triggered.onReady.push({ path, event });
     }
     if (versions.pull_request.every((yaml) => isTriggered(yaml, reviewed, REVIEW)))
       triggered.onReview.push({ path, event: REVIEW });
+    if (isPossible(versions.pull_request[0] ?? '', widest, REVIEW)) triggered.possible.push({ path, event: REVIEW });
+    for (const event of DEPLOYMENTS) if (isPossible(own, widest, event)) triggered.possible.push({ path, event });
   }
   return triggered;
 }

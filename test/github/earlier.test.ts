@@ -1,6 +1,7 @@
 // Workflows that did not pass on an earlier commit, and that the last push did not start.
 import { expect, test } from 'vitest';
 import { answer, blocker, consented, pollAt, questions } from '../support/github/ci.ts';
+import { openPull } from '../support/github/repo.ts';
 
 const files = { '.github/workflows/ci.yml': 'on: {push: {paths: [greeting.txt]}}\n' };
 const run = (hub, outcome) => hub.ci(1, 'unit', outcome, '', { event: 'push' });
@@ -52,4 +53,80 @@ test('a pass on a commit in between settles an earlier failure', async () => {
   run(hub, 'success');
   await pushEmpty(site);
   expect(crew.story().stage).toBe('merged');
+});
+
+const CI = '.github/workflows/ci.yml';
+const onPulls = { [CI]: 'on: {pull_request: {paths: [docs/**]}}\n' };
+
+/** Has the developer answer a comment with a change to the story. */
+async function revise({ hub, crew, repo }, change) {
+  crew.reason = 'It was asked for';
+  hub.say(1, 'comments', 'owner', { body: 'Please change this.' });
+  await crew.poll();
+  change(repo.at((await crew.turn()).worktree));
+  await crew.fix();
+  await crew.poll();
+}
+
+async function mergeLater({ crew }) {
+  await crew.send('human', 'merge-approved');
+  await pollAt(crew, 6);
+  return [questions(crew), crew.story().stage];
+}
+
+test.each([
+  ['is deleted', (tree) => tree.git('rm', CI)],
+  ['is renamed', (tree) => tree.git('mv', CI, '.github/workflows/docs.yml')],
+  ['no longer has a changed file in its paths', (tree) => tree.git('rm', 'docs/a.md')],
+])('nobody is asked about an earlier run of a workflow that %s', async (_, change) => {
+  const site = await openPull({ files: onPulls, story: { files: { 'docs/a.md': 'A\n' } } });
+  site.hub.ci(1, 'unit', 'failure');
+  await revise(site, change);
+  site.hub.ci(1, 'unit', 'success', '', { file: 'docs.yml' });
+  expect(await mergeLater(site)).toEqual([[], 'merged']);
+});
+
+test('nobody is asked about the failure of an invalid file that is mended, and is not for pull requests', async () => {
+  const site = await openPull({ files: { [CI]: 'on: {push: {tags: [v*]}\n' } });
+  run(site.hub, 'startup_failure');
+  await revise(site, (tree) => tree.commit({ [CI]: 'on: {push: {tags: [v*]}}\n' }));
+  expect(await mergeLater(site)).toEqual([[], 'merged']);
+});
+
+test('a workflow that only the opening of a pull request starts still counts after a push', async () => {
+  const site = await consented({ files: { [CI]: 'on: {pull_request: {types: [opened]}}\n' } });
+  site.hub.ci(1, 'unit', 'startup_failure');
+  await pushEmpty(site);
+  await pollAt(site.crew, 6);
+  expect(questions(site.crew)).toEqual([expect.stringContaining('ci.yml failed at start-up on')]);
+});
+
+test('each event’s new run settles its earlier one, though their jobs share names', async () => {
+  const site = await openPull({ files: { [CI]: 'on: [push, pull_request]\n' } });
+  const both = (name, outcome, events) => {
+    for (const event of events) site.hub.ci(1, name, outcome, '', { event, workflow_id: 1 });
+  };
+  both('unit (18)', 'failure', ['pull_request', 'push']);
+  await revise(site, () => {});
+  both('unit (22)', 'success', ['push', 'pull_request']);
+  expect(await mergeLater(site)).toEqual([[], 'merged']);
+});
+
+test('a run that the next push cancels is settled by the run of that push', async () => {
+  const site = await openPull({ files: { [CI]: 'on: pull_request\n' } });
+  site.hub.ci(1, 'unit', null);
+  await revise(site, () => {});
+  site.hub.runs[0].conclusion = 'cancelled';
+  site.hub.ci(1, 'unit', 'success');
+  expect(await mergeLater(site)).toEqual([[], 'merged']);
+});
+
+test('a failure follows its workflow to a new name under which it has not run', async () => {
+  const site = await openPull({
+    files: { [CI]: 'on: {push: {paths: [docs/**]}}\n' },
+    story: { files: { 'docs/a.md': 'A\n' } },
+  });
+  run(site.hub, 'failure');
+  await revise(site, (tree) => tree.git('mv', CI, '.github/workflows/docs.yml'));
+  expect((await mergeLater(site))[0]).toEqual([expect.stringContaining('docs.yml has a job, unit, that failed on')]);
 });

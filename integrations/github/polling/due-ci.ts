@@ -232,7 +232,7 @@ export async function dueCi(context: PullContext, rules: Rules, reviews: readonl
   const due = [...(await withUnrun(context, await withBlameless(context, jobs))), ...unstarted, ...absent];
   const unseen = unseenCi(context, ci, due);
   // GitHub's verdict is on the head alone, so these explain none of it.
-  due.push(...(await leftOnEarlier(context, ci, unstarted)));
+  due.push(...(await leftOnEarlier(context, ci, unstarted, workflows.possible)));
   if (!ci.seesAll && unseen.length === 0 && (await wouldMergeBlind(context, due, reviews, rules)))
     unseen.push({
       ...UNSEEN,

@@ -4,7 +4,8 @@ import { short } from '../../../bus/protocol/core/text.ts';
 import type { Tracking } from '../../../bus/protocol/pulls/tracking.ts';
 import { oneLine } from '../../../bus/views/text.ts';
 import { type Ci, ciOn, disabledWorkflows } from '../ci.ts';
-import { fullName, isOfPull, isPending, isSkipped, type Job, workflowName, worstByName } from '../jobs.ts';
+import { fullName, isOfPull, isOfRuleset, isPending, isSkipped, type Job, workflowName, worstByName } from '../jobs.ts';
+import { type DueRun, renamedTo } from '../triggers.ts';
 import type { PullContext } from './context.ts';
 import { type Push, pushesOf } from './pushes.ts';
 import { isWaived } from './waivers.ts';
@@ -16,39 +17,58 @@ interface Unsettled {
   job?: Job;
 }
 
-/** Each push has a new Tracking. `jobs` holds the earlier commits that need not be read again. */
-const histories = new WeakMap<Tracking, { pushes: Push[]; jobs: Map<string, Job[]> }>();
+/** Each push has a new Tracking. `read` holds the earlier commits that need not be read again. */
+const histories = new WeakMap<Tracking, { pushes: Push[]; read: Map<string, Ci> }>();
 
-/** Whether a later job speaks for it. Another event's run of the same file may have other jobs. */
-function isSettledBy({ path, job }: Unsettled, later: Job): boolean {
-  if (!later.workflow?.path || workflowName(later.workflow.path) !== workflowName(path) || isSkipped(later))
-    return false;
-  return !job?.run || job.workflow?.event === later.workflow.event || fullName(job) === fullName(later);
+/** Whether a later commit's CI speaks for it. Another event's run of the same file may have other jobs. */
+function isSettledBy({ path, job }: Unsettled, { workflows, jobs }: Ci): boolean {
+  const runs = workflows.filter(
+    (run) => workflowName(run.path ?? '') === workflowName(path) && run.conclusion !== 'skipped',
+  );
+  if (!job?.run || runs.length === 0) return runs.length > 0;
+  return (
+    runs.some(({ event }) => event === job.workflow?.event) ||
+    jobs.some((later) => fullName(later) === fullName(job) && !isSkipped(later))
+  );
 }
 
-async function unsettledIn(context: PullContext, head: Ci): Promise<Unsettled[]> {
+/** Whether its file is gone or now leaves this pull request out. GitHub's own workflows and a ruleset's have none here. */
+function isObsolete({ path, job }: Unsettled, possible: readonly DueRun[]): boolean {
+  if (!path.startsWith('.github/workflows/') || (job?.workflow && isOfRuleset(job.workflow))) return false;
+  const event = job?.workflow?.event ?? 'push';
+  return !possible.some((run) => run.event === event && workflowName(run.path) === workflowName(path));
+}
+
+async function unsettledIn(context: PullContext, head: Ci, possible: readonly DueRun[]): Promise<Unsettled[]> {
   const { github, tracking, team } = context;
-  const history = histories.get(tracking) ?? { pushes: await pushesOf(context), jobs: new Map<string, Job[]>() };
+  const history = histories.get(tracking) ?? { pushes: await pushesOf(context), read: new Map<string, Ci>() };
   histories.set(tracking, history);
   let open: Unsettled[] = [];
   for (const { tip, before, due } of history.pushes) {
     open.push(...due.map((path) => ({ path, commit: tip })));
     for (const commit of [...before, tip]) {
       const isHead = commit === context.commit;
-      const jobs = isHead ? head.jobs : (history.jobs.get(commit) ?? (await ciOn(github, commit, isOfPull)).jobs);
-      open = open.filter((each) => !jobs.some((later) => isSettledBy(each, later)));
+      const ci = isHead ? head : (history.read.get(commit) ?? (await ciOn(github, commit, isOfPull)));
+      open = open.filter((each) => !isSettledBy(each, ci));
       if (isHead) continue;
-      history.jobs.set(commit, jobs);
+      history.read.set(commit, ci);
       // Even a run that skipped all of its jobs has started.
-      open = open.filter(({ path, job }) => job || !jobs.some(({ workflow }) => workflow?.path === path));
-      for (const job of jobs)
+      open = open.filter(({ path, job }) => job || !ci.workflows.some((run) => run.path === path));
+      for (const job of ci.jobs)
         if (job.workflow?.path && job.state !== 'passed' && !isWaived(team.bus.state, job))
           open.push({ path: job.workflow.path, commit, job });
     }
   }
+  const left: Unsettled[] = [];
+  for (const each of open) {
+    const path = await renamedTo(team.project.root, each.commit, context.commit, each.path);
+    const now = { ...each, path: path ?? each.path };
+    const hasRunRenamed = path !== undefined && [head, ...history.read.values()].some((ci) => isSettledBy(now, ci));
+    if (!hasRunRenamed && !isObsolete(now, possible)) left.push(now);
+  }
   // It may yet end there, or be rerun.
-  for (const { commit } of open) history.jobs.delete(commit);
-  return open;
+  for (const { commit } of left) history.read.delete(commit);
+  return left;
 }
 
 function standFor({ commit, job }: Unsettled, name: string): Job {
@@ -61,9 +81,14 @@ function standFor({ commit, job }: Unsettled, name: string): Job {
 }
 
 /** Stands for each workflow that was left without a pass on an earlier commit, and that is not among those `awaited`. */
-export async function leftOnEarlier(context: PullContext, head: Ci, awaited: readonly Job[]): Promise<Job[]> {
+export async function leftOnEarlier(
+  context: PullContext,
+  head: Ci,
+  awaited: readonly Job[],
+  possible: readonly DueRun[],
+): Promise<Job[]> {
   if (!head.seesWorkflows) return [];
-  const open = await unsettledIn(context, head);
+  const open = await unsettledIn(context, head, possible);
   const disabled = open.some(({ job }) => !job) ? await disabledWorkflows(context.github) : [];
   const hasRun = (file: string): boolean => head.workflows.some(({ path }) => workflowName(path ?? '') === file);
   const stands = open.flatMap((each) => {
