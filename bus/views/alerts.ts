@@ -56,15 +56,19 @@ export function describePause({ roles, by, since, until: end, backOff, reason, f
     .join(' ');
 }
 
-/** How a pause's advice leads up to the command that its alert already gives as `next`. */
+/** How a pause's advice leads up to the command that ends it. */
 const THEN_RESUME = /[,;.]? (then|and) (run )?`quintet resume`/i;
+
+/** A pause and the command that ends it, which the text then leaves out. */
+export function pauseAndNext(pause: Pause): { text: string; next: string } {
+  return { text: describePause({ ...pause, fix: pause.fix?.replace(THEN_RESUME, '') }), next: 'quintet resume' };
+}
 
 const paused: Source = (state) =>
   allPauses(state).map((pause) => ({
     kind: 'pause',
     brief: pause.by === 'human' ? 'paused' : `paused (${pause.reason.replace(/:.*/s, '')})`,
-    text: describePause({ ...pause, fix: pause.fix?.replace(THEN_RESUME, '') }),
-    next: 'quintet resume',
+    ...pauseAndNext(pause),
   }));
 
 const away: Source = ({ afk }, { now }) => {

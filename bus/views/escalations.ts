@@ -1,7 +1,7 @@
 import type { Line } from '../protocol/core/line.ts';
 import { teamHold } from '../protocol/core/schedule.ts';
 import { lookUp, type State } from '../protocol/core/state.ts';
-import { describePause } from './alerts.ts';
+import { pauseAndNext } from './alerts.ts';
 import { describeParking } from './describe.ts';
 import { type Need, needsYou } from './needs.ts';
 
@@ -50,8 +50,7 @@ export function escalationsOf(state: State): Escalation[] {
   const outages = state.outages.map(
     ({ kind, since, roles = [], pause }): Escalation => ({
       ...{ key: ['outage', kind, since, ...roles].join(':'), kind: 'outage', id: kind, since },
-      text: describePause(pause),
-      next: 'quintet resume',
+      ...pauseAndNext(pause),
     }),
   );
   return [

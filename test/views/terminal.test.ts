@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { noUsage } from '../../bus/protocol/core/state.ts';
 import { cacheVerdict, costsOf } from '../../bus/views/cost.ts';
 import { costRows } from '../../bus/views/cost-text.ts';
+import { escalationsOf } from '../../bus/views/escalations.ts';
 import { render } from '../../bus/views/layout.ts';
 import { NOT_OBSERVED } from '../../bus/views/observed.ts';
 import { statusOf } from '../../bus/views/status.ts';
@@ -120,8 +121,11 @@ test.each([
   'Add credit; then `quintet resume`.',
   'Add credit. Then run `quintet resume`.',
   'Add credit.',
-])('status names `quintet resume` once for the advice "%s"', (fix) => {
+])('status and an escalation name `quintet resume` once for the advice "%s"', (fix) => {
   const world = new World();
   world.send(developer, 'team-paused', { reason: 'no credit', outage: 'billing', fix });
   expect(status(world)).toMatch('The team is paused: no credit. Add credit. Run `quintet resume`.');
+  expect(escalationsOf(world.state)).toMatchObject([
+    { text: 'The team is paused: no credit. Add credit.', next: 'quintet resume' },
+  ]);
 });
