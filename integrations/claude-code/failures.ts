@@ -11,6 +11,8 @@ const USABLE_MODEL = 'Give the role a `model` in the config that you can use, an
 /** In a terminal, Claude Code does not pass on what the helper said. */
 const HELPER_FAILS =
   'Run your credential helper yourself, and renew its login. If it works there, Quintet’s sandbox may keep it from writing: add its folder to "sandbox.write" in the config, and start the team again.';
+const NOT_ALLOWED =
+  'Check that your subscription is active, or that your Console account has the Claude Code or Developer role, and check any proxy; then `quintet resume`.';
 
 /**
  * The first that matches tells the outage, and any advice that is better than the general one.
@@ -26,6 +28,7 @@ const OUTAGES: [OutageKind, RegExp, string?][] = [
   ['overload', /not your usage limit/],
   ['limit', /^rate_limit |You've hit your|Request rejected \(429\)/],
   ['login', /updated our Consumer Terms/, 'Accept the terms on claude.ai, then run `quintet resume`.'],
+  ['login', /API Error: 403 .*Request not allowed/, NOT_ALLOWED],
   ['model', /^model_not_found |not available with the Claude \w+ plan|API Error: 403 .*\bmodel\b/, USABLE_MODEL],
   ['login', /^cloud_credential_error |apiKeyHelper|load the default credentials|AWS default-chain/, HELPER_FAILS],
   [
@@ -48,7 +51,8 @@ const OWN =
  * Claude Code takes any 403 for a lost login, and gives only the title of a firewall's page. One that says nothing of a
  * login may object to the code in one story's requests.
  */
-const FIREWALL = /API Error: (403 (?!.*(token|key|credential|auth|expired|log.?in|organization|verif)).*)/is;
+const FIREWALL =
+  /API Error: (403 (?!.*(token|key|credential|auth|expired|log.?in|organization|verif|Request not allowed)).*)/is;
 const REFUSED = 'A gateway or its firewall refused the request, perhaps for the code in it:';
 
 /** It bears the name of a prompt that is too long, whatever stopped the compaction. */

@@ -137,6 +137,13 @@ test('a plan without the 1M context pauses only the role that asks for it', asyn
   expect((await repo.run(['loop'])).stdout).toMatch(/The Tester is paused: the model cannot be used.*1M.*`model`/);
 });
 
+test('an account that may not use Claude Code pauses the team, and no firewall or story is blamed', async () => {
+  const { repo, model } = await claudeRepo({ subscribed: true });
+  await storyAt(repo, 'building');
+  model.outage = apiError(403, 'forbidden', {}, 'Request not allowed');
+  expect((await repo.run(['loop'])).stdout).toMatch(/The team is paused: .*Request not allowed.*subscription/);
+});
+
 test('a person who is here is told of an empty account at once, and no story pays for it', async () => {
   const { repo, model } = await claudeRepo();
   await createStory(repo, { lane: 'tiny' });
