@@ -69,7 +69,13 @@ const replyLine = z.object({
   session_id: z.string().optional(),
   message: z.object({ usage: z.unknown() }).optional().catch(undefined),
 });
-const systemLine = z.object({ type: z.literal('system'), decision_reason_code: z.string().optional() });
+const systemLine = z.object({
+  type: z.literal('system'),
+  tool_use_id: z.string().catch(''),
+  decision_reason: z.string().catch(''),
+  decision_reason_type: z.string().optional(),
+  decision_reason_code: z.string().optional(),
+});
 const streamLine = z.discriminatedUnion('type', [resultLine, limitLine, replyLine, systemLine]);
 
 /** The documented figures come only with a warning from the server. `unifiedWindows` has them always. */
@@ -98,13 +104,14 @@ interface Listeners {
   onUses(uses: WindowUse[]): void;
   /** Auto mode has denied an action only because it can check none. */
   onUnchecked(): void;
+  onDeniedByHook(id: string, reason: string): void;
   charge(totals: Totals, output: number): number;
 }
 
 async function outcomeOf(
   { project }: Team,
   claude: Group,
-  { onReply, onResult, onUses, onUnchecked, charge }: Listeners,
+  { onReply, onResult, onUses, onUnchecked, onDeniedByHook, charge }: Listeners,
 ): Promise<Outcome> {
   let result: z.output<typeof resultLine> | undefined;
   let error: string | undefined;
@@ -123,6 +130,7 @@ async function outcomeOf(
       onReply(replyIn(line));
     } else if (line?.type === 'system') {
       if (line.decision_reason_code === 'auto_mode_no_check_in_session') onUnchecked();
+      if (line.decision_reason_type === 'hook') onDeniedByHook(line.tool_use_id, line.decision_reason);
     } else if (line && isRefused(line.rate_limit_info)) resetsAt = line.rate_limit_info.resetsAt;
     else if (line) onUses(usesOf(line.rate_limit_info));
     else if (!text.startsWith('{')) complaint = `${complaint}\n${text}`.slice(-1000);
@@ -193,6 +201,7 @@ async function play(team: Team, turn: Turn, kept: KeptConversation, signal: Abor
       // A bus that cannot be written stops the monitor, which says why.
       onUses: (uses) => pausing.push(pauseNearLimit(team, turn.agent, uses).catch(() => {})),
       onUnchecked: () => broken.abort(UNCHECKED),
+      onDeniedByHook: (id, reason) => calls.deniedByHook(id, reason),
       charge: (totals, output) => kept.charge(totals, output),
     }).finally(() => {
       lingering.cancel();

@@ -287,6 +287,28 @@ for (const [event, command] of [
   });
 }
 
+test('headless, a call that the person’s hook asks about costs no attempt, unlike one that they deny', async () => {
+  const asks = { hookEventName: 'PreToolUse', permissionDecision: 'ask', permissionDecisionReason: 'Look first' };
+  const hooks = [{ type: 'command', command: `echo '${JSON.stringify({ hookSpecificOutput: asks })}'` }];
+  const calls = [bash('git gc'), call('Read', { file_path: 'README.md' })];
+  const { repo } = await claudeRepo({
+    settings: { hooks: { PreToolUse: [{ matcher: 'Read', hooks }] } },
+    instead: {
+      async *build() {
+        yield calls.shift();
+      },
+    },
+  });
+  await storyAt(repo, 'building');
+  const denied = repo.run(ONE_TURN);
+  await repo.untilLine('permission-requested');
+  await repo.quintet('deny');
+  await denied;
+  expect([repo.lines('turn-missed').length, repo.lines('team-paused').length]).toEqual([1, 0]);
+  expect((await repo.run(ONE_TURN)).stdout).toMatch(/The Senior Developer is paused: .*A hook .*headless.*Look first/);
+  expect(repo.lines('turn-missed')).toHaveLength(1);
+});
+
 /** A story to build, for a person whose hook writes in their home folder, and blocks if it cannot. */
 async function withLoggingHook(event) {
   const hooks = { [event]: [{ hooks: [{ type: 'command', command: 'echo used >> ~/logs/hook || exit 2' }] }] };

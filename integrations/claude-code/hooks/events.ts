@@ -6,6 +6,7 @@ import { isRecord } from '../../../bus/protocol/core/line.ts';
 const TEXTS = [
   'session_id',
   'agent_id',
+  'tool_use_id',
   'transcript_path',
   'cwd',
   'source',

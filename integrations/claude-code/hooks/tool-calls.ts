@@ -13,7 +13,7 @@ import { isQuintetTool } from '../allowances.ts';
 import { joinsUnsandboxed } from '../own-settings/adapt.ts';
 import { checksEveryCommand } from '../own-settings/auto-mode.ts';
 import { ownSettings } from '../own-settings/read.ts';
-import { callRefusal } from '../own-settings/refused-hook.ts';
+import { askRefusal, callRefusal } from '../own-settings/refused-hook.ts';
 import { denial, type HookEvent, type Reply, replyTo } from './events.ts';
 import { FreshNotes } from './fresh-notes.ts';
 import { guardReply, SHELLS, toolCallOf } from './guarding.ts';
@@ -62,7 +62,9 @@ export class ToolCalls {
   #unreadNotes = false;
   /** The calls that auto mode could not check, and that have not been tried again. */
   readonly #unchecked = new Set<string>();
-  /** What a hook of the person's has met in the sandbox, if that blocked a call of this turn. */
+  /** The subjects, by id, of a story's headless calls that Quintet has let pass and that have raised no prompt. */
+  readonly #unprompted = new Map<string, string>();
+  /** Why a hook of the person's has blocked a call of this turn, if it met the sandbox or had nobody to ask. */
   #refusal?: Outcome;
   /** Whether commands may be running in the background. It is a guess until a Stop event says. */
   mayHaveTasks = false;
@@ -80,6 +82,9 @@ export class ToolCalls {
 
   async answer(event: HookEvent, gone: AbortSignal, turn?: Turn): Promise<Reply> {
     if (event.hook_event_name === 'PermissionRequest') {
+      // This event does not give its call's id.
+      for (const [id, subject] of this.#unprompted)
+        if (subject === subjectOf(event.tool_input)) this.#unprompted.delete(id);
       const decision = await this.#ask(event, gone);
       return decision ? replyTo(event, { decision }) : {};
     }
@@ -108,6 +113,8 @@ export class ToolCalls {
     const mayAnswer = isQuintetTool(event.tool_name) || SENDS.test(String(command));
     if (additionalContext && this.#notes.hasMore && mayAnswer)
       return replyTo(event, { additionalContext, permissionDecision: 'deny', permissionDecisionReason: MORE_NOTES });
+    if (this.#headless && turn?.worktree && event.tool_use_id)
+      this.#unprompted.set(event.tool_use_id, subjectOf(event.tool_input));
     return additionalContext || permissionDecision ? replyTo(event, { additionalContext, permissionDecision }) : {};
   }
 
@@ -127,6 +134,11 @@ export class ToolCalls {
     if (!worker || !exceedsAllowance(team, agent, call)) return undefined;
     const command = readsAlike(call) ? lessWhatIsAllowed(team.project, worker, call.command) : call.command;
     return exceedsAllowance(team, agent, { ...call, command }) ? 'ask' : undefined;
+  }
+
+  /** Headless, a hook's "ask" is reported just like the answer "deny" to a prompt, but comes with no prompt. */
+  deniedByHook(id: string, reason: string): void {
+    if (this.#unprompted.has(id)) this.#refusal ??= askRefusal(reason);
   }
 
   /** A turn that leaves its duty unanswered, after auto mode or a hook could not check a call, has met an outage. */

@@ -22,3 +22,9 @@ export function callRefusal(project: Project, result: unknown): Outcome | undefi
   const advice = typeof result === 'string' && BLOCKED_CALL.test(result) && explainRefusal(project, result);
   return advice ? { ending: 'outage', ...UNEXPLAINED, cause: `${FAILED} ${advice}` } : undefined;
 }
+
+/** The outage, when a hook has answered "ask" for a headless role's call. Other stories may need no such call. */
+export function askRefusal(reason: string): Outcome {
+  const cause = `A hook in Claude Code’s settings asks about a call, which works in a terminal but not headless: ${reason}`;
+  return { ending: 'outage', ...UNEXPLAINED, cause };
+}
