@@ -173,3 +173,25 @@ test('with no team, the checks get PORT as the person has it', async () => {
   expect(await outcome('node -e "process.exitCode = +(\'PORT\' in process.env)"')).toBe('passed');
   expect(await outcome('node -e "process.exitCode = +(process.env.PORT != 81)"', { PORT: '81' })).toBe('passed');
 });
+
+test.each(['cases/halves.txt', 'docs/halves.md'])('code is tested by a case that is added to %s', async (cases) => {
+  const rows = `require('node:fs').readFileSync('${cases}', 'utf8').trim().split('\\n').map((row) => row.split(' '))`;
+  const { proveChange } = prover(
+    {
+      'lib.js': LIB,
+      [cases]: '8 4\n',
+      'test/half.test.js': nodeTests(
+        `for (const [n, half] of ${rows}) test(n, () => assert.equal(lib.half(n), half));`,
+      ),
+    },
+    { checks: ['node --test'], proof: { time: '0s' } },
+  );
+  const rounded = LIB.replace('n / 2', 'Math.floor(n / 2)');
+  expect(await proveChange({ 'lib.js': rounded, [cases]: '8 4\n9 4\n' })).toMatchObject({
+    newTests: 'failed',
+    flags: [],
+  });
+  expect((await proveChange({ 'lib.js': rounded, [cases]: '8 4\n6 3\n' })).flags).toEqual([
+    'untested: No test that the checks run fails without the change to lib.js',
+  ]);
+});

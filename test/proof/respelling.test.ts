@@ -109,3 +109,8 @@ test('an example may follow a function that is renamed', () => {
   expect(read(example('f(3, Unit', 'g(3, _Unit'))).toBe('');
   expect(read(example('f(3', 'f(2'))).toMatch(/loses or rewrites an example/);
 });
+
+test('the handle that declares a subtest may be renamed', () => {
+  const nested = (name) => `test('a', (${name}) => {\n  ${name}.test('b', (t) => t.equal(read(), 4));\n});\n`;
+  expect(lostAfter('inconclusive', ['a.test.js', nested('t'), nested('tp')])).toBe('');
+});

@@ -25,7 +25,7 @@ interface Span {
 }
 
 const CALL =
-  /(?<![\w.$]|function )(?:(?:t|Deno|tap|QUnit)\.)?[xf]?(it|test|specify|describe|suite|context)(?:\.(?:only|skip\w*|todo\w*|fail\w*|fixme|ignore|each|for|if|runIf|concurrent|sequential|serial|parallel|shuffle|describe|prop|cb))*(?=\s*[("])/g;
+  /(?<![\w.$]|function )(?:(?:t\w?|[cs]\w?t|Deno|tap|QUnit|assert|test)\.(?=test)|(?:t|Deno|tap|QUnit)\.)?[xf]?(it|test|specify|describe|suite|context)(?:\.(?:only|skip\w*|todo\w*|fail\w*|fixme|ignore|each|for|if|runIf|concurrent|sequential|serial|parallel|shuffle|describe|prop|cb))*(?=\s*[("])/g;
 const INDENTED =
   /^([ \t]*)(?:(?:async )?def (?:self\.)?(test\w*)|class (\w+)|x?(?:it|test|specify)[ (]("_*")|(?:RSpec\.)?x?(?:describe|context) ([^\n]+))/dgm;
 const BRACED =

@@ -15,6 +15,7 @@ import { type Hunk, hunksOf, oldCodeTree, oldTestsTree } from './trees.ts';
 import { isBad, onlyLints, type Trial, type TrialContext, tryTree } from './trial.ts';
 
 const DOCTEST = /^(>>> |\/\/[/!] *(```|assert))/;
+const DATA = /\.(txt|jsonl?|ya?ml|toml|ini|xml|[ct]sv|dat|in|out|expected)$/;
 
 interface Context extends TrialContext {
   /** Runs the checks on the base, once. Empty if the base cannot be set up. */
@@ -107,11 +108,16 @@ async function oldSettings(context: Context, { commit, files, harness }: Change,
   return refused.map((command) => `\`${command}\` fails on the new code without the change to ${listed(settings, 3)}`);
 }
 
-/** The code that the new tests should need. One that changes only in its comments counts if new tests come with it. */
+/**
+ * The code that the new tests should need. One that changes only in its comments counts if new tests come with it.
+ * Beside a program's own files, data may as well be the cases of a test, so it stays as the commit has it.
+ */
 function claimedCode({ files, code, testEdits }: Change): ChangedFile[] {
-  if (code.length > 0 || testEdits.added.length === 0) return code;
   const edited = editsOf(files, 'code').map(({ path }) => path);
-  return files.filter(({ path }) => edited.includes(path));
+  const all =
+    code.length > 0 || testEdits.added.length === 0 ? code : files.filter(({ path }) => edited.includes(path));
+  const programs = all.filter(({ path }) => !DATA.test(path));
+  return programs.length > 0 ? programs : all;
 }
 
 async function newTests(
@@ -127,10 +133,11 @@ async function newTests(
   // The base's code may also fail with the change's dependencies.
   const areOthersGreen = isBaseGreen && !files.some(({ path }) => holdsDependencies(path));
   let trial: Pick<Trial, 'verdict' | 'failed'> = { verdict: 'passed', failed: [] };
-  if (!scope.isEmpty || !areOthersGreen) {
+  // With nothing else in the change, undoing the code gives the base, which has run.
+  if (!scope.isEmpty || !areOthersGreen || files.length > code.length) {
     context.progress("Running the new tests on the base's code");
     const only = scope.isLocal && areOthersGreen ? select(ran, scope.paths, scope.now) : undefined;
-    trial = await tryWithoutCode(context, await oldCodeTree(context.project.root, commit, files), only);
+    trial = await tryWithoutCode(context, await oldCodeTree(context.project.root, commit, code), only);
   }
   // Tests in comments, or in code that cannot be parted from them, leave with the code.
   const holdsTests = ({ path, was, now }: ChangedFile): boolean =>

@@ -28,7 +28,7 @@ const HARNESS_NAME = anyOf(
 const HARNESS_PATH =
   /^\.(ci|cargo)\/|^(scripts?|tools|ci)\/(.*[-_])?(tests?|checks?|lint|ci|coverage|verify)([-_.][^/]*)?$/;
 const TEST_FOLDER =
-  /(^|\/)(tests?|specs?|e2e|cypress|testdata|test[-_](data|utils|helpers|d)|fixtures?|goldens?|__(tests|mocks|snapshots|fixtures)__|[\w.]+\.Tests?)\/|^t\//;
+  /(^|\/)(_?tests?|specs?|e2e|cypress|test[-_]?(data|cases)|test[-_](utils|helpers|d)|fixtures?|goldens?|__(tests|mocks|snapshots|fixtures)__|[\w.]+\.Tests?)\/|^t\//;
 const TEST_NAME = anyOf(
   /^tests?([-_].*)?\.\w+$/,
   /[._-](tests?|spec|test-d|cy)\.\w+$/,

@@ -86,14 +86,12 @@ export async function oldTestsTree(root: string, commit: string, files: readonly
   return treeWith(root, commit, overrides);
 }
 
-/** The base's code, with the commit's tests, harness and dependencies. */
-export async function oldCodeTree(root: string, commit: string, files: readonly ChangedFile[]): Promise<string> {
+/** The commit, with these files of code as they were on the base. Tests in them stay. */
+export async function oldCodeTree(root: string, commit: string, code: readonly ChangedFile[]): Promise<string> {
   const overrides: Overrides = new Map();
-  for (const file of files) {
-    const { path, kind } = file;
-    if (kind === 'code' && isMixed(file))
-      overrides.set(path, await entryWith(root, file, combine(path, file.was, file.now)));
-    else if (kind === 'code' || kind === 'prose' || isCiFile(path)) overrides.set(path, file.before);
+  for (const file of code) {
+    const { path, was, now, before } = file;
+    overrides.set(path, isMixed(file) ? await entryWith(root, file, combine(path, was, now)) : before);
   }
   return treeWith(root, commit, overrides);
 }

@@ -24,8 +24,10 @@ export function notRun({ added }: TestEdits, ran: readonly TestResult[]): string
   const unseen = added.filter(
     (test) => ran.length > 0 && isPlain(test) && resultsOf(test).length === 0 && !skipped.includes(test),
   );
+  // A runner says the same of a test that skips only some of its subtests.
+  const how = 'skipped, wholly or in part, or may fail';
   return [
-    ...byFile(skipped, 'is new, and is skipped or may fail', 'are new, and are skipped or may fail'),
+    ...byFile(skipped, `is new, and is ${how}`, `are new, and are ${how}`),
     ...byFile(
       unseen,
       'is new, and the checks named no result for it',
