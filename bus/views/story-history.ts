@@ -37,6 +37,16 @@ function changeAfter(line: Line, last: Submission | undefined): Submission | und
   return last && moved ? { ...last, commit: moved.commit, fork: moved.fork, checks: moved.checks } : last;
 }
 
+/** Each version of a story's change, oldest first, whether it was submitted or moved to a newer base. */
+export function changesOf(lines: readonly Line[]): Submission[] {
+  const changes: Submission[] = [];
+  for (const line of lines) {
+    const change = changeAfter(line, changes.at(-1));
+    if (change && change !== changes.at(-1)) changes.push(change);
+  }
+  return changes;
+}
+
 function objectionIn(line: Line): string | undefined {
   const unverifiable = payloadOf(line, 'cannot-verify');
   if (unverifiable) return `The Tester could not verify criterion ${unverifiable.criterion}: ${unverifiable.reason}`;

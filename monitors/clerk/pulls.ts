@@ -5,6 +5,7 @@ import { lookUp, openStories, waivedChecks } from '../../bus/protocol/core/state
 import { blockerFields } from '../../bus/protocol/pulls/tracking.ts';
 import { mergedIn, sprintOf } from '../../bus/protocol/sprint/sprint.ts';
 import { type Story, verifiedCommit } from '../../bus/protocol/story/story.ts';
+import { changesOf } from '../../bus/views/story-history.ts';
 import { describePull } from '../../roles/pull-template.ts';
 import { catchUp } from '../../team/machines/commits.ts';
 import { targetOf } from '../../team/stories/lineage.ts';
@@ -35,9 +36,7 @@ async function issuesOf({ bus }: Team, story: Story): Promise<number[]> {
 /** Story ids repeat from team to team, and the id of the line that created a story does not. */
 export async function ownershipOf({ bus }: Team, story: Story): Promise<Ownership> {
   const lines = await storyLines(bus, story);
-  const commits = lines.flatMap(
-    (line) => (payloadOf(line, 'story-done') ?? payloadOf(line, 'branch-updated'))?.commit ?? [],
-  );
+  const commits = changesOf(lines).map(({ commit }) => commit);
   return {
     mark: `${story.id}.${lines[0]?.id}`,
     commits: [...commits, ...(story.submitted ? [story.submitted.commit] : [])],

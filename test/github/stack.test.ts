@@ -155,3 +155,23 @@ test('one of GitHub’s own stacks gets no merge commit, and merges once the per
   await crew.poll();
   expect(await repo.quintet('merge', '001')).toMatch(/^Merged/);
 });
+
+test('a story that is restacked twice is not sent back for Quintet’s own push', async () => {
+  const { repo, hub, crew } = await sprintOnGitHub({
+    items: [item('parent'), item('child', { depends_on: ['parent'], stacked_on: 'parent' })],
+  });
+  await crew.fix({ 'a.txt': 'Parent\n' });
+  await crew.fix({ 'b.txt': 'Child\n' });
+  await crew.poll();
+  hub.say(1, 'comments', 'owner', { body: 'Please change this.' });
+  await crew.poll();
+  await crew.fix({ 'a.txt': 'Parent, revised\n' });
+  await crew.poll();
+  await crew.poll();
+  hub.merge(1);
+  await crew.poll();
+  await crew.poll();
+  expect(repo.lines('story-restacked')).toHaveLength(2);
+  expect(repo.lines('pr-feedback').map(({ story }) => story)).toEqual(['001']);
+  expect(hub.tip(hub.pull(2).head)).toBe(crew.story('002').submitted.commit);
+});

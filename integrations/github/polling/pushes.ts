@@ -1,5 +1,6 @@
 import { payloadOf } from '../../../bus/protocol/catalogue.ts';
 import { sprintOf } from '../../../bus/protocol/sprint/sprint.ts';
+import { changesOf } from '../../../bus/views/story-history.ts';
 import { storyLines } from '../../../team/story-lines.ts';
 import { tryGit } from '../../../workspace/git/git.ts';
 import type { GitHub } from '../client.ts';
@@ -31,7 +32,7 @@ export async function pushesOf(context: PullContext): Promise<Push[]> {
   const { root } = team.project;
   if (!tracking.earlier && !hadBranch(context)) return [];
   const lines = await storyLines(team.bus, story);
-  const forks = lines.flatMap((line) => payloadOf(line, 'story-done') ?? payloadOf(line, 'branch-updated') ?? []);
+  const forks = changesOf(lines);
   const tips = lines
     .flatMap((line) => payloadOf(line, 'pr-created') ?? payloadOf(line, 'pr-updated') ?? [])
     .flatMap(({ number, commit }) => (number === pull.number && commit !== context.commit ? commit : []));
