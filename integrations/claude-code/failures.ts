@@ -13,6 +13,8 @@ const HELPER_FAILS =
   'Run your credential helper yourself, and renew its login. If it works there, Quintet’s sandbox may keep it from writing: add its folder to "sandbox.write" in the config, and start the team again.';
 const NOT_ALLOWED =
   'Check that your subscription is active, or that your Console account has the Claude Code or Developer role, and check any proxy; then `quintet resume`.';
+const NO_ACCESS =
+  'Check your IAM permissions, and that the API and the model are enabled for your account and region; then `quintet resume`. Or give the role another `model` in the config.';
 
 /**
  * The first that matches tells the outage, and any advice that is better than the general one.
@@ -23,12 +25,17 @@ const OUTAGES: [OutageKind, RegExp, string?][] = [
   ['model', /Usage credits required for 1M/, `${USABLE_MODEL} Or turn on usage credits, for the 1M context.`],
   [
     'billing',
-    /^(billing_error|account_on_hold) |API Error: 402|Credit balance|API usage limits|Usage credits required|uses usage credits|out of extra usage|Budget has been exceeded/,
+    /^(billing_error|account_on_hold) |API Error: 402|Credit balance|API usage limits|Usage credits required|uses usage credits|out of extra usage|Budget has been exceeded|requires billing to be enabled/,
   ],
   ['overload', /not your usage limit/],
   ['limit', /^rate_limit |You've hit your|Request rejected \(429\)/],
   ['login', /updated our Consumer Terms/, 'Accept the terms on claude.ai, then run `quintet resume`.'],
   ['login', /API Error: 403 .*Request not allowed/, NOT_ALLOWED],
+  [
+    'model',
+    /API Error: 403 .*(not authorized to perform: bedrock|Permission (\S+ )?denied on resource|API has not been used)/,
+    NO_ACCESS,
+  ],
   ['model', /^model_not_found |not available with the Claude \w+ plan|API Error: 403 .*\bmodel\b/, USABLE_MODEL],
   ['login', /^cloud_credential_error |apiKeyHelper|load the default credentials|AWS default-chain/, HELPER_FAILS],
   [
@@ -58,6 +65,9 @@ const REFUSED = 'A gateway or its firewall refused the request, perhaps for the 
 /** It bears the name of a prompt that is too long, whatever stopped the compaction. */
 const COMPACTION_FAILED = /^.*automatic compaction failed: /;
 
+/** What Claude Code puts before any 403 of a cloud's. It is so long that the person would not see the cloud's own words. */
+const LOGIN_GUESS = /^[\w ]+ authentication failed · .*?(?=API Error: 403)/;
+
 /** A 503 or a 529 says that the service is full. These say only that it failed on this request. */
 const OF_ONE_REQUEST = /API Error: 50[024]\b/;
 
@@ -78,7 +88,8 @@ export function apiFailure(error: string | undefined, said: string, resetsAt?: n
   if (kind === 'limit' && OF_ONE_MODEL.test(cause))
     return { ending: 'outage', kind, cause, resetsAt: end, fix: OTHER_MODEL, ofOneModel: true };
   const mayBeOwn = kind === 'overload' && OF_ONE_REQUEST.test(cause);
-  return { ending: 'outage', kind, cause, resetsAt: end, fix, mayBeOwn, ofOneModel: kind === 'model' };
+  const told = kind === 'login' ? cause : cause.replace(LOGIN_GUESS, '');
+  return { ending: 'outage', kind, cause: told, resetsAt: end, fix, mayBeOwn, ofOneModel: kind === 'model' };
 }
 
 const TAIL_BYTES = 64_000;

@@ -67,6 +67,32 @@ test.each([
   expect(apiFailure(error, said).kind).toBe(kind);
 });
 
+const refusedBy = (cloud, said) =>
+  apiFailure(
+    'authentication_failed',
+    `${cloud} authentication failed · refresh your credentials and retry · if credentials are current, check permissions and model access · API Error: 403 ${said}`,
+  );
+
+test.each([
+  ['AWS', 'User: arn:aws:iam::1:user/pat is not authorized to perform: bedrock:InvokeModel on resource: sonnet'],
+  ['Google Cloud', "Permission 'aiplatform.endpoints.predict' denied on resource 'models/claude-sonnet-4-6'"],
+  ['Google Cloud', 'Permission denied on resource project mine.'],
+  ['Google Cloud', 'Vertex AI API has not been used in project 1 before or it is disabled.'],
+])('%s’s "%s" is put down to access, and not to a login, a firewall or a story', (cloud, said) => {
+  expect(refusedBy(cloud, said)).toMatchObject({
+    kind: 'model',
+    ofOneModel: true,
+    mayBeOwn: false,
+    cause: `API Error: 403 ${said}`,
+    fix: expect.stringMatching('IAM'),
+  });
+});
+
+test('a cloud project with no billing is out of credit, and a firewall before a cloud is still one', () => {
+  expect(refusedBy('Google Cloud', 'This API method requires billing to be enabled.').kind).toBe('billing');
+  expect(refusedBy('Google Cloud', 'Forbidden').cause).toMatch('firewall');
+});
+
 test('a credential helper that fails is not put down to Claude Code’s own login', () => {
   expect(apiFailure('authentication_failed', 'Your apiKeyHelper script is failing').fix).toMatch('sandbox.write');
 });
