@@ -288,11 +288,16 @@ for (const [event, command] of [
 }
 
 test('headless, a call that the person’s hook asks about costs no attempt, unlike one that they deny', async () => {
+  const answering = (matcher, hookSpecificOutput) => ({
+    matcher,
+    hooks: [{ type: 'command', command: `echo '${JSON.stringify({ hookSpecificOutput })}'` }],
+  });
   const asks = { hookEventName: 'PreToolUse', permissionDecision: 'ask', permissionDecisionReason: 'Look first' };
-  const hooks = [{ type: 'command', command: `echo '${JSON.stringify({ hookSpecificOutput: asks })}'` }];
+  // A prompt is about the call as a hook has rewritten it.
+  const rewrites = { hookEventName: 'PreToolUse', updatedInput: { command: 'git gc --auto' } };
   const calls = [bash('git gc'), call('Read', { file_path: 'README.md' })];
   const { repo } = await claudeRepo({
-    settings: { hooks: { PreToolUse: [{ matcher: 'Read', hooks }] } },
+    settings: { hooks: { PreToolUse: [answering('Read', asks), answering('Bash', rewrites)] } },
     instead: {
       async *build() {
         yield calls.shift();

@@ -62,7 +62,7 @@ export class ToolCalls {
   #unreadNotes = false;
   /** The calls that auto mode could not check, and that have not been tried again. */
   readonly #unchecked = new Set<string>();
-  /** The subjects, by id, of a story's headless calls that Quintet has let pass and that have raised no prompt. */
+  /** The tools, by id, of a story's headless calls that Quintet has let pass and that have raised no prompt. */
   readonly #unprompted = new Map<string, string>();
   /** Why a hook of the person's has blocked a call of this turn, if it met the sandbox or had nobody to ask. */
   #refusal?: Outcome;
@@ -82,9 +82,8 @@ export class ToolCalls {
 
   async answer(event: HookEvent, gone: AbortSignal, turn?: Turn): Promise<Reply> {
     if (event.hook_event_name === 'PermissionRequest') {
-      // This event does not give its call's id.
-      for (const [id, subject] of this.#unprompted)
-        if (subject === subjectOf(event.tool_input)) this.#unprompted.delete(id);
+      // This event does not give its call's id, and a hook of the person's may have rewritten the input.
+      for (const [id, tool] of this.#unprompted) if (tool === event.tool_name) this.#unprompted.delete(id);
       const decision = await this.#ask(event, gone);
       return decision ? replyTo(event, { decision }) : {};
     }
@@ -113,8 +112,7 @@ export class ToolCalls {
     const mayAnswer = isQuintetTool(event.tool_name) || SENDS.test(String(command));
     if (additionalContext && this.#notes.hasMore && mayAnswer)
       return replyTo(event, { additionalContext, permissionDecision: 'deny', permissionDecisionReason: MORE_NOTES });
-    if (this.#headless && turn?.worktree && event.tool_use_id)
-      this.#unprompted.set(event.tool_use_id, subjectOf(event.tool_input));
+    if (this.#headless && turn?.worktree && event.tool_use_id) this.#unprompted.set(event.tool_use_id, event.tool_name);
     return additionalContext || permissionDecision ? replyTo(event, { additionalContext, permissionDecision }) : {};
   }
 
