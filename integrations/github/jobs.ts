@@ -152,7 +152,7 @@ export function isOfRuleset({ workflow_url }: WorkflowRun): boolean {
 
 /** A workflow goes by its file's name, which it has even when that file cannot be read. */
 export function workflowName(path: string): string {
-  return posix.basename(path.replace(/@.*/, ''));
+  return posix.basename(path);
 }
 
 /** A workflow has no check runs while it is queued or if it fails at start-up, and none yet for a job that `needs` another. */

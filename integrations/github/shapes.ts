@@ -89,7 +89,8 @@ const WorkflowRun = z.object({
   id: z.number(),
   workflow_id: z.number().nullish(),
   workflow_url: text,
-  path: text,
+  /** GitHub may add the ref that it took the file from. */
+  path: text.transform((path) => path?.replace(/(?<=\.ya?ml)@.*/, '')),
   event: text,
   status: text,
   conclusion: text,

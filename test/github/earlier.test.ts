@@ -126,7 +126,39 @@ test('a failure follows its workflow to a new name under which it has not run', 
     files: { [CI]: 'on: {push: {paths: [docs/**]}}\n' },
     story: { files: { 'docs/a.md': 'A\n' } },
   });
-  run(site.hub, 'failure');
+  site.hub.ci(1, 'unit', 'failure', '', { event: 'push', file: 'ci.yml@main' });
   await revise(site, (tree) => tree.git('mv', CI, '.github/workflows/docs.yml'));
   expect((await mergeLater(site))[0]).toEqual([expect.stringContaining('docs.yml has a job, unit, that failed on')]);
+});
+
+test('nobody is asked about an earlier run of a workflow that has been switched off', async () => {
+  const site = await openPull({ files: { [CI]: 'on: pull_request\n' } });
+  site.hub.ci(1, 'unit', 'failure');
+  site.hub.disabled = ['ci.yml'];
+  await revise(site, () => {});
+  expect(await mergeLater(site)).toEqual([[], 'merged']);
+});
+
+test('a story does not rename away the failure of a workflow that GitHub takes from the default branch', async () => {
+  const site = await openPull({ files: { [CI]: 'on: {pull_request_target: {types: [opened]}}\n' } });
+  site.hub.ci(1, 'unit', 'failure', '', { event: 'pull_request_target' });
+  await revise(site, (tree) => tree.git('mv', CI, '.github/workflows/docs.yml'));
+  expect((await mergeLater(site))[0]).toEqual([expect.stringContaining('ci.yml has a job, unit, that failed on')]);
+});
+
+test('a run whose path ends in a ref has started, though it skipped its jobs', async () => {
+  const site = await consented({ files });
+  site.hub.ci(1, 'unit', 'skipped', '', { event: 'push', file: 'ci.yml@main' });
+  await pushEmpty(site);
+  await pollAt(site.crew, 6);
+  expect([questions(site.crew), site.crew.story().stage]).toEqual([[], 'merged']);
+});
+
+test('a run that is queued on an earlier commit is waited for, though another event has run its file since', async () => {
+  const site = await consented({ files: { [CI]: 'on: {push: {paths: [greeting.txt]}, pull_request: }\n' } });
+  run(site.hub, 'queued');
+  await pushEmpty(site);
+  site.hub.ci(1, 'lint', 'success');
+  await site.crew.poll();
+  expect(blocker(site.crew)).toBe('the queued check ci.yml (push) to run');
 });

@@ -25,14 +25,12 @@ function isSettledBy({ path, job }: Unsettled, { workflows, jobs }: Ci): boolean
   const runs = workflows.filter(
     (run) => workflowName(run.path ?? '') === workflowName(path) && run.conclusion !== 'skipped',
   );
-  if (!job?.run || runs.length === 0) return runs.length > 0;
-  return (
-    runs.some(({ event }) => event === job.workflow?.event) ||
-    jobs.some((later) => fullName(later) === fullName(job) && !isSkipped(later))
-  );
+  if (!job || runs.length === 0) return runs.length > 0;
+  if (runs.some(({ event }) => event === job.workflow?.event)) return true;
+  return job.run ? jobs.some((later) => fullName(later) === fullName(job) && !isSkipped(later)) : !isPending(job);
 }
 
-/** Whether its file is gone or now leaves this pull request out. GitHub's own workflows and a ruleset's have none here. */
+/** Whether its file is gone, switched off or leaves this pull request out. GitHub's own workflows and a ruleset's have none here. */
 function isObsolete({ path, job }: Unsettled, possible: readonly DueRun[]): boolean {
   if (!path.startsWith('.github/workflows/') || (job?.workflow && isOfRuleset(job.workflow))) return false;
   const event = job?.workflow?.event ?? 'push';
@@ -59,12 +57,17 @@ async function unsettledIn(context: PullContext, head: Ci, possible: readonly Du
           open.push({ path: job.workflow.path, commit, job });
     }
   }
+  const disabled = open.length > 0 ? await disabledWorkflows(github) : [];
+  const enabled = possible.filter(({ path }) => !disabled.includes(path));
   const left: Unsettled[] = [];
   for (const each of open) {
-    const path = await renamedTo(team.project.root, each.commit, context.commit, each.path);
+    // GitHub may still have it under its old name, from another branch.
+    const path = isObsolete(each, possible)
+      ? await renamedTo(team.project.root, each.commit, context.commit, each.path)
+      : undefined;
     const now = { ...each, path: path ?? each.path };
     const hasRunRenamed = path !== undefined && [head, ...history.read.values()].some((ci) => isSettledBy(now, ci));
-    if (!hasRunRenamed && !isObsolete(now, possible)) left.push(now);
+    if (!hasRunRenamed && !isObsolete(now, enabled)) left.push(now);
   }
   // It may yet end there, or be rerun.
   for (const { commit } of left) history.read.delete(commit);
@@ -89,12 +92,11 @@ export async function leftOnEarlier(
 ): Promise<Job[]> {
   if (!head.seesWorkflows) return [];
   const open = await unsettledIn(context, head, possible);
-  const disabled = open.some(({ job }) => !job) ? await disabledWorkflows(context.github) : [];
   const hasRun = (file: string): boolean => head.workflows.some(({ path }) => workflowName(path ?? '') === file);
   const stands = open.flatMap((each) => {
     const file = workflowName(each.path);
     if (awaited.some(({ name }) => name === file || name.startsWith(`${file} (`))) return [];
-    if (!each.job && (disabled.includes(each.path) || hasRun(file))) return [];
+    if (!each.job && hasRun(file)) return [];
     // Another run of the file has its plain name.
     return standFor(each, hasRun(file) ? `${file} (${each.job?.workflow?.event})` : file);
   });

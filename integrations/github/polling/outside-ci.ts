@@ -65,6 +65,6 @@ export async function expectedAfterDeployment(context: PullContext): Promise<str
   );
   const due: string[] = [];
   for (const path of paths)
-    if (await runsOnDeployment(context.github.project.root, context.commit, path.replace(/@.*/, ''))) due.push(path);
+    if (await runsOnDeployment(context.github.project.root, context.commit, path)) due.push(path);
   return due;
 }
