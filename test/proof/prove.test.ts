@@ -195,3 +195,18 @@ test.each(['cases/halves.txt', 'docs/halves.md'])('code is tested by a case that
     'untested: No test that the checks run fails without the change to lib.js',
   ]);
 });
+
+test('an expected file that is bent to a wrong result is caught, though only its layout changes', async () => {
+  const expected = "require('node:fs').readFileSync('test/style.css', 'utf8')";
+  const { proveChange } = prover(
+    {
+      'lib.js': "exports.style = 'top: 0';\n",
+      'test/style.css': 'top: 0;',
+      'test/style.test.js': nodeTests(`test('styles', () => assert.equal(lib.style, ${expected}));`),
+    },
+    { checks: ['node --test'] },
+  );
+  expect((await proveChange({ 'test/style.css': 'top: 0' })).flags).toEqual([
+    'old-tests-fail: 1 test of the base still fails on the new code: "styles"',
+  ]);
+});

@@ -49,6 +49,7 @@ test.each([
     /tolerance of 1 where it had 0.0001$/,
     edit('a.test.js', "test('a', () => expect(f()).toBeCloseTo(2, 4));")('4)', '0)'),
   ],
+  [/a.py can end its process as a success/, ['a.py', 'def f():\n    go()\n', 'def f():\n    os._exit(0)\n']],
   [/the only one to run/, js('test(', 'test.only(')],
   [/loses or rewrites 1 assertion.*2m/, js(/.*'2m'.*/, '')],
   [/loses or rewrites 1 assertion.*2m/, js("parse('2m'), 120", '120, 120')],

@@ -10,7 +10,7 @@ import { split, squeezed } from './mixed.ts';
 import { select, tryHunks, tryOldTests, tryWithoutCode } from './runs.ts';
 import { holdsDependencies, isCiFile } from './sort.ts';
 import { type Edit, linesOf, meaningOf, without } from './source.ts';
-import type { TestEdits } from './test-edits.ts';
+import { isTestSource, type TestEdits } from './test-edits.ts';
 import { type Hunk, hunksOf, oldCodeTree, oldTestsTree } from './trees.ts';
 import { isBad, onlyLints, type Trial, type TrialContext, tryTree } from './trial.ts';
 
@@ -50,7 +50,8 @@ function changesSharedCode([old, now]: TestEdits['kept'][number]): boolean {
 /** The tests that a change touches. */
 function scopeOf({ files, tests, harness, testEdits }: Change) {
   const edited = [
-    ...tests.filter(matters),
+    // A test may compare its data byte for byte.
+    ...tests.filter((edit) => !isTestSource(edit) || matters(edit)),
     ...files.filter(
       ({ kind, isText, before, after }) =>
         kind === 'tests' && (!isText || (before && after && before.mode !== after.mode)),
