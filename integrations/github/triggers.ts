@@ -185,22 +185,6 @@ export async function runsOnDeployment(root: string, commit: string, path: strin
   }
 }
 
-/** The paths of the workflows that a push of `branch` from one commit to another sets off. */
-export async function pushWorkflows(
-  root: string,
-  from: string,
-  commit: string,
-  branch: string,
-  filesCompared: number,
-): Promise<string[]> {
-  const changed = await names(root, 'diff', '-z', '--name-only', '--find-renames', from, commit);
-  const push = { base: '', head: branch, files: [], actions: [], pushed: changed.slice(0, filesCompared) };
-  const due: string[] = [];
-  for (const path of await workflowsAt(root, commit))
-    if (isTriggered(await textAt(root, commit, path), push, 'push')) due.push(path);
-  return due;
-}
-
 /** A run that GitHub should list. A file that several events set off has one for each, and their jobs can differ. */
 export interface DueRun {
   path: string;

@@ -162,3 +162,50 @@ test('a run that is queued on an earlier commit is waited for, though another ev
   await site.crew.poll();
   expect(blocker(site.crew)).toBe('the queued check ci.yml (push) to run');
 });
+
+test('each workflow that was due before a push and never started is put to the person, and no other', async () => {
+  const on = {
+    opened: '{pull_request: {types: [opened]}}',
+    target: '{pull_request_target: {types: [opened]}}',
+    ready: '{pull_request: {types: [opened, ready_for_review]}}',
+    review: 'pull_request_review',
+    passed: '{pull_request: {types: [opened]}}',
+    skipped: '{pull_request: {types: [ready_for_review]}}',
+    label: '{pull_request: {types: [labeled]}}',
+    docs: '{pull_request: {types: [opened], paths: [docs/**]}}',
+  };
+  const workflows = Object.entries(on).map(([name, events]) => [`.github/workflows/${name}.yml`, `on: ${events}\n`]);
+  const site = await consented({ files: Object.fromEntries(workflows) });
+  const { hub, crew } = site;
+  const now = Date.now();
+  hub.pull().events.push({ event: 'ready_for_review', created_at: new Date(now).toISOString() });
+  hub.say(1, 'reviews', 'writer', { state: 'APPROVED', submitted_at: new Date(now).toISOString() });
+  hub.ci(1, 'ready', 'skipped', '', { file: 'ready.yml', started: now - 1000 });
+  hub.ci(1, 'passed', 'success', '', { file: 'passed.yml' });
+  hub.ci(1, 'skipped', 'skipped', '', { file: 'skipped.yml', started: now });
+  crew.ahead = 2000;
+  await pushEmpty(site);
+  await pollAt(crew, 6);
+  const asked = questions(crew)
+    .join()
+    .match(/\w+(?=\.yml never started on)/g);
+  expect(asked).toEqual(['opened', 'ready', 'review', 'target']);
+  await answer(crew, 'skip');
+  await crew.poll();
+  expect(crew.story().stage).toBe('merged');
+});
+
+test('a workflow that a deployment set off is still due after a push that had no deployment', async () => {
+  const site = await openPull({ files: { [CI]: 'on: deployment_status\n' } });
+  site.hub.ci(1, 'e2e', 'success', '', { event: 'deployment_status' });
+  await pushEmpty(site);
+  await pushEmpty(site);
+  expect((await mergeLater(site))[0]).toEqual([expect.stringContaining('ci.yml never started on')]);
+});
+
+test('nobody is asked about a workflow for a base that the pull request did not have when it was opened', async () => {
+  const site = await openPull({ files: { [CI]: 'on: {pull_request: {types: [opened], branches: [main]}}\n' } });
+  site.hub.pull().events.push({ event: 'base_ref_changed', created_at: new Date().toISOString() });
+  await pushEmpty(site);
+  expect(await mergeLater(site)).toEqual([[], 'merged']);
+});

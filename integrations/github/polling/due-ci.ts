@@ -1,7 +1,6 @@
 import type { Tracking } from '../../../bus/protocol/pulls/tracking.ts';
 import { isAncestor } from '../../../workspace/git/git.ts';
 import { type Ci, ciOn, disabledWorkflows, jobsOn } from '../ci.ts';
-import { ifRejected } from '../failures.ts';
 import {
   checkOf,
   isNamed,
@@ -15,12 +14,12 @@ import {
 } from '../jobs.ts';
 import { isAdminMerge } from '../merge.ts';
 import { isRequired, type Rules } from '../rules.ts';
-import { type Comment, isClean, PullEvent, trunkOf, type WorkflowRun } from '../shapes.ts';
-import { type DueRun, type Triggered, triggeredWorkflows } from '../triggers.ts';
+import { type Comment, isClean, trunkOf, type WorkflowRun } from '../shapes.ts';
+import type { DueRun, Triggered } from '../triggers.ts';
 import type { PullContext } from './context.ts';
 import { leftOnEarlier } from './earlier-ci.ts';
 import { expectedAfterDeployment, expectedChecks, followsDeployment, isOutside } from './outside-ci.ts';
-import { filesComparedBy, hadBranch } from './pushes.ts';
+import { approvalsIn, hadBranch, timelineOf, triggeredBy } from './pushes.ts';
 import { blockerIn } from './readiness.ts';
 import { withUnrun } from './skipped.ts';
 import { withBlameless } from './start-up.ts';
@@ -56,26 +55,13 @@ async function pushedFrom(context: PullContext): Promise<string | undefined> {
 }
 
 async function expectedOf(context: PullContext): Promise<Expected> {
-  const { github, tracking, story, commit, pull } = context;
+  const { tracking, story, commit, pull } = context;
   const base = trunkOf(pull);
   const known = expectations.get(tracking);
   const into = `${pull.base.ref} ${base}`;
   if (known?.into === into) return known;
-  // A colleague's pull request may have been opened with this commit, or with an earlier one.
-  const first = story.adopted ? ['opened', 'synchronize'] : ['opened'];
-  const fork = story.submitted?.fork ?? commit;
-  const tip = (await context.tipOf(pull.base.ref)) ?? fork;
-  const isTheirs = pull.head.ref === story.adopted?.branch;
-  const workflows = await triggeredWorkflows(github.project.root, {
-    ...{ commit, fork, tip, base, head: pull.head.ref },
-    actions: tracking.earlier ? ['synchronize'] : first,
-    also: !tracking.earlier && !isTheirs && github.project.config.github.labels.length > 0 ? ['labeled'] : [],
-    from: await pushedFrom(context),
-    targetTip: github.isServerBefore('3.20')
-      ? tip
-      : ((await context.tipOf(pull.base.repo?.default_branch ?? base)) ?? tip),
-    filesCompared: filesComparedBy(github),
-  });
+  const [fork, from] = [story.submitted?.fork ?? commit, await pushedFrom(context)];
+  const workflows = await triggeredBy(context, { commit, fork, from, base, isFirst: !tracking.earlier });
   const [checks, afterDeployment] = [await expectedChecks(context), await expectedAfterDeployment(context)];
   const expected = { into, workflows, checks, afterDeployment };
   expectations.set(tracking, expected);
@@ -86,23 +72,9 @@ function missing(name: string, cause: string, since?: number): Job {
   return { name, state: 'missing', cause, since, attempt: '', summary: '' };
 }
 
-/** GitHub gives whole seconds. */
-function ifSincePush({ tracking }: PullContext, written?: string | null): number | undefined {
-  const at = timeOf(written);
-  return at !== undefined && at >= Math.floor(tracking.since / 1000) * 1000 ? at : undefined;
-}
-
-/** When the pull request left draft, if it has since the push. */
-async function leftDraftAt(context: PullContext): Promise<number | undefined> {
-  const { github, pull } = context;
-  const events = (await github.list(`/issues/${pull.number}/events`, PullEvent).catch(ifRejected)) ?? [];
-  return ifSincePush(context, events.findLast(({ event }) => event === 'ready_for_review')?.created_at);
-}
-
-/** The same for its last approval. One that a workflow gives sets off no other. */
-function approvedAt(context: PullContext, reviews: readonly Comment[]): number | undefined {
-  const last = reviews.findLast(({ state, user }) => state === 'APPROVED' && user?.login !== 'github-actions[bot]');
-  return ifSincePush(context, last?.submitted_at);
+/** The last of these moments, if it came after the push. GitHub gives whole seconds. */
+function lastSincePush({ tracking }: PullContext, moments: readonly number[]): number | undefined {
+  return moments.findLast((at) => at >= Math.floor(tracking.since / 1000) * 1000);
 }
 
 async function missingWorkflows(
@@ -125,8 +97,8 @@ async function missingWorkflows(
   // A run from the draft or from an earlier review has often skipped its jobs, and says nothing of the next one.
   const again = (runs: DueRun[], at?: number): DueRun[] =>
     at === undefined ? [] : runs.filter((run) => !hasStarted(run, at));
-  const readyAt = onReady.length > 0 ? await leftDraftAt(context) : undefined;
-  const reviewedAt = approvedAt(context, reviews);
+  const readyAt = onReady.length > 0 ? lastSincePush(context, (await timelineOf(context)).ready) : undefined;
+  const reviewedAt = lastSincePush(context, approvalsIn(reviews));
   const undeployed = afterDeployment
     .filter((path) => !runsOf(path).some(followsDeployment))
     .map((path) => ({ path, event: 'deployment' }));
@@ -232,7 +204,7 @@ export async function dueCi(context: PullContext, rules: Rules, reviews: readonl
   const due = [...(await withUnrun(context, await withBlameless(context, jobs))), ...unstarted, ...absent];
   const unseen = unseenCi(context, ci, due);
   // GitHub's verdict is on the head alone, so these explain none of it.
-  due.push(...(await leftOnEarlier(context, ci, unstarted, workflows.possible)));
+  due.push(...(await leftOnEarlier(context, ci, unstarted, workflows.possible, reviews)));
   if (!ci.seesAll && unseen.length === 0 && (await wouldMergeBlind(context, due, reviews, rules)))
     unseen.push({
       ...UNSEEN,

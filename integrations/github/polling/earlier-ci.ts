@@ -4,16 +4,31 @@ import { short } from '../../../bus/protocol/core/text.ts';
 import type { Tracking } from '../../../bus/protocol/pulls/tracking.ts';
 import { oneLine } from '../../../bus/views/text.ts';
 import { type Ci, ciOn, disabledWorkflows } from '../ci.ts';
-import { fullName, isOfPull, isOfRuleset, isPending, isSkipped, type Job, workflowName, worstByName } from '../jobs.ts';
+import {
+  fullName,
+  isOfPull,
+  isOfRuleset,
+  isPending,
+  isSkipped,
+  type Job,
+  timeOf,
+  workflowName,
+  worstByName,
+} from '../jobs.ts';
+import type { Comment, WorkflowRun } from '../shapes.ts';
 import { type DueRun, renamedTo } from '../triggers.ts';
 import type { PullContext } from './context.ts';
+import { followsDeployment } from './outside-ci.ts';
 import { type Push, pushesOf } from './pushes.ts';
 import { isWaived } from './waivers.ts';
 
 /** A workflow's job that did not pass on a commit. Without `job`, the workflow was due and GitHub lists no run. */
 interface Unsettled {
   path: string;
+  event: string;
   commit: string;
+  /** When it became due, if that was after the push. */
+  since?: number;
   job?: Job;
 }
 
@@ -30,31 +45,44 @@ function isSettledBy({ path, job }: Unsettled, { workflows, jobs }: Ci): boolean
   return job.run ? jobs.some((later) => fullName(later) === fullName(job) && !isSkipped(later)) : !isPending(job);
 }
 
+/** Even a run that skipped all of its jobs has started, unless it is one of the many that a deployment sets off. */
+function hasStarted({ path, event, since = 0 }: Unsettled, { workflows }: Ci): boolean {
+  const isIt = (run: WorkflowRun): boolean =>
+    workflowName(run.path ?? '') === workflowName(path) && (timeOf(run.run_started_at) ?? since) >= since;
+  return !event.startsWith('deployment') && workflows.some(isIt);
+}
+
 /** Whether its file is gone, switched off or leaves this pull request out. GitHub's own workflows and a ruleset's have none here. */
-function isObsolete({ path, job }: Unsettled, possible: readonly DueRun[]): boolean {
+function isObsolete({ path, event, job }: Unsettled, possible: readonly DueRun[]): boolean {
   if (!path.startsWith('.github/workflows/') || (job?.workflow && isOfRuleset(job.workflow))) return false;
-  const event = job?.workflow?.event ?? 'push';
   return !possible.some((run) => run.event === event && workflowName(run.path) === workflowName(path));
 }
 
-async function unsettledIn(context: PullContext, head: Ci, possible: readonly DueRun[]): Promise<Unsettled[]> {
+async function unsettledIn(
+  context: PullContext,
+  head: Ci,
+  possible: readonly DueRun[],
+  reviews: readonly Comment[],
+): Promise<Unsettled[]> {
   const { github, tracking, team } = context;
-  const history = histories.get(tracking) ?? { pushes: await pushesOf(context), read: new Map<string, Ci>() };
+  const history = histories.get(tracking) ?? { pushes: await pushesOf(context, reviews), read: new Map<string, Ci>() };
   histories.set(tracking, history);
   let open: Unsettled[] = [];
+  let deployed: DueRun[] = [];
   for (const { tip, before, due } of history.pushes) {
-    open.push(...due.map((path) => ({ path, commit: tip })));
+    open.push(...[...due, ...deployed].map((run) => ({ ...run, commit: tip })));
     for (const commit of [...before, tip]) {
       const isHead = commit === context.commit;
       const ci = isHead ? head : (history.read.get(commit) ?? (await ciOn(github, commit, isOfPull)));
-      open = open.filter((each) => !isSettledBy(each, ci));
+      open = open.filter((each) => !isSettledBy(each, ci) && (each.job || !hasStarted(each, ci)));
       if (isHead) continue;
       history.read.set(commit, ci);
-      // Even a run that skipped all of its jobs has started.
-      open = open.filter(({ path, job }) => job || !ci.workflows.some((run) => run.path === path));
+      deployed = ci.workflows
+        .filter(followsDeployment)
+        .flatMap(({ path, event }) => (path && event ? { path, event } : []));
       for (const job of ci.jobs)
         if (job.workflow?.path && job.state !== 'passed' && !isWaived(team.bus.state, job))
-          open.push({ path: job.workflow.path, commit, job });
+          open.push({ path: job.workflow.path, event: job.workflow.event ?? 'push', commit, job });
     }
   }
   const disabled = open.length > 0 ? await disabledWorkflows(github) : [];
@@ -89,16 +117,16 @@ export async function leftOnEarlier(
   head: Ci,
   awaited: readonly Job[],
   possible: readonly DueRun[],
+  reviews: readonly Comment[],
 ): Promise<Job[]> {
   if (!head.seesWorkflows) return [];
-  const open = await unsettledIn(context, head, possible);
+  const open = await unsettledIn(context, head, possible, reviews);
   const hasRun = (file: string): boolean => head.workflows.some(({ path }) => workflowName(path ?? '') === file);
   const stands = open.flatMap((each) => {
     const file = workflowName(each.path);
     if (awaited.some(({ name }) => name === file || name.startsWith(`${file} (`))) return [];
-    if (!each.job && hasRun(file)) return [];
     // Another run of the file has its plain name.
-    return standFor(each, hasRun(file) ? `${file} (${each.job?.workflow?.event})` : file);
+    return standFor(each, hasRun(file) ? `${file} (${each.event})` : file);
   });
   return worstByName(stands);
 }
