@@ -114,3 +114,13 @@ test('the handle that declares a subtest may be renamed', () => {
   const nested = (name) => `test('a', (${name}) => {\n  ${name}.test('b', (t) => t.equal(read(), 4));\n});\n`;
   expect(lostAfter('inconclusive', ['a.test.js', nested('t'), nested('tp')])).toBe('');
 });
+
+test('a comment under a prompt is no example, so it may become one', () => {
+  const example = edit('a.py', 'def f(x):\n    """\n    >>> f(3)\n    # Output: 4\n    """\n    return 4\n');
+  expect(read(example('# Output: ', ''))).toBe('');
+});
+
+test('the path of a module is no value of a test', () => {
+  const loading = (path) => `delete require.cache[require.resolve('${path}')];\n  assert.equal(read(), 4);`;
+  expect(lostAfter('inconclusive', rewritten('js', loading('./'), loading('../')))).toBe('');
+});

@@ -112,6 +112,9 @@ ERROR: test_e (test_x.T.test_e)\nNameError: name 'f' is not defined\nRan 2 tests
     'T/test_d passed',
     'T/test_e broken',
   ]);
+  expect(printedTests('--- PASS: TestA (0.00s)\nok  \t_/tmp/checks-1\t0.1s\n')).toEqual([
+    { path: ['TestA'], status: 'passed' },
+  ]);
   expect(naming('go vet && go test ./...', [{ path: ['TestA', 'row'] }])).toBe(
     'go vet && go test -v -run "^(TestA)$" ./...',
   );

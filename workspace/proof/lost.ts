@@ -216,7 +216,7 @@ export function lostExamples(code: readonly Edit[]): string[] {
       (
         text
           .replace(UNRUN_EXAMPLE, '')
-          .match(/(?<=^[ \t]*)>>> .*\n(?![ \t]*(>>>|\.\.\. |"""|'''|$)).+|(?<=^[ \t]*\/\/[/!] *)assert.*/gm) ?? []
+          .match(/(?<=^[ \t]*)>>> .*\n(?![ \t]*(>>>|\.\.\. |# |"""|'''|$)).+|(?<=^[ \t]*\/\/[/!] *)assert.*/gm) ?? []
       ).map((example) => ({ path, example })),
     );
   // Names may change, but not the values that are given, or the result.

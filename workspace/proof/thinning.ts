@@ -178,7 +178,7 @@ function lostValue(old: Declared, now: Declared, edits: TestEdits, stillHolds: b
   const kept = new Set([...[now, ...helpers].flatMap(valuesIn), ...literalsIn(edits.addedCode)]);
   const claims =
     old.name && !stillHolds
-      ? old.code.replace(/^.*\b(require\(|import\b).*|\.(plan|assertions)\(\d+\)|[-+]= 1\b/gm, '')
+      ? old.code.replace(/^.*\b(require(\.resolve)?\(|import\b).*|\.(plan|assertions)\(\d+\)|[-+]= 1\b/gm, '')
       : [...old.assertions, ...rowsOf(old)].join('\n');
   const isKept = (value: string): boolean =>
     kept.has(value) ||

@@ -11,7 +11,8 @@ function goTests(output: string): TestResult[] {
   for (const [, word = '', name, group = '', unbuilt] of output.matchAll(rows)) {
     if (name) pending.push({ path: name.split('/'), status: statuses[word] ?? 'failed' });
     else {
-      tests.push(...pending.map((test) => ({ ...test, file: group })));
+      // Outside a module, a package is named by the path of its checkout.
+      tests.push(...pending.map((test) => (group.startsWith('_/') ? test : { ...test, file: group })));
       if (unbuilt) tests.push({ path: [group], status: 'broken' });
       pending = [];
     }
