@@ -33,10 +33,10 @@ const OUTAGES: [OutageKind, RegExp, string?][] = [
   ['login', /API Error: 403 .*Request not allowed/, NOT_ALLOWED],
   [
     'model',
-    /API Error: 403 .*(not authorized to perform: bedrock|Permission (\S+ )?denied on resource|API has not been used)/,
+    /API Error: 403 .*(not authorized to perform|Permission (\S+ )?denied on resource|API has not been used)/,
     NO_ACCESS,
   ],
-  ['model', /^model_not_found |not available with the Claude \w+ plan|API Error: 403 .*\bmodel\b/, USABLE_MODEL],
+  ['model', /^model_not_found |not available with the Claude \w+ plan|API Error: 403 .*\bmodels?\b/, USABLE_MODEL],
   ['login', /^cloud_credential_error |apiKeyHelper|load the default credentials|AWS default-chain/, HELPER_FAILS],
   [
     'login',

@@ -75,6 +75,7 @@ const refusedBy = (cloud, said) =>
 
 test.each([
   ['AWS', 'User: arn:aws:iam::1:user/pat is not authorized to perform: bedrock:InvokeModel on resource: sonnet'],
+  ['AWS', 'User: arn:aws:iam::1:user/pat is not authorized to perform: aws-external-anthropic:CreateInference'],
   ['Google Cloud', "Permission 'aiplatform.endpoints.predict' denied on resource 'models/claude-sonnet-4-6'"],
   ['Google Cloud', 'Permission denied on resource project mine.'],
   ['Google Cloud', 'Vertex AI API has not been used in project 1 before or it is disabled.'],
@@ -85,6 +86,16 @@ test.each([
     mayBeOwn: false,
     cause: `API Error: 403 ${said}`,
     fix: expect.stringMatching('IAM'),
+  });
+});
+
+test('a model that Bedrock does not offer to the account is not put down to a firewall or a story', () => {
+  const said = 'anthropic.claude-sonnet-5 is not available for this account. You can explore other available models.';
+  expect(refusedBy('AWS', said)).toMatchObject({
+    ofOneModel: true,
+    mayBeOwn: false,
+    cause: `API Error: 403 ${said}`,
+    fix: expect.stringMatching('`model` in the config'),
   });
 });
 
