@@ -24,8 +24,8 @@ export interface Job {
   summary: string;
   run?: CheckRun;
   workflow?: WorkflowRun;
-  /** It stands for a workflow that did not pass on an earlier commit, and has no run on this one. */
-  isEarlier?: boolean;
+  /** Set if it stands for a run that did not pass on an earlier commit, and is not on this one: that run's event. */
+  earlierEvent?: string;
 }
 
 export function isPending({ state }: Pick<Job, 'state'>): boolean {
@@ -107,6 +107,11 @@ function unannotatedVerdictOf({ conclusion, labels, steps }: WorkflowJob): Verdi
 
 export function timeOf(written: string | null | undefined): number | undefined {
   return Date.parse(written ?? '') || undefined;
+}
+
+/** Whether the run's event came at that moment or later. A rerun starts anew, but still answers its first event. */
+export function isSetOffSince({ created_at }: WorkflowRun, since = 0): boolean {
+  return (timeOf(created_at) ?? since) >= since;
 }
 
 /** When the last of these jobs ended, or else began. */

@@ -85,19 +85,27 @@ const WorkflowJob = CheckRun.extend({ labels: z.array(z.string()).nullish(), ste
 export type WorkflowJob = z.infer<typeof WorkflowJob>;
 export const WorkflowJobs = z.object({ jobs: z.array(WorkflowJob) });
 
-const WorkflowRun = z.object({
+const ListedRun = z.object({
   id: z.number(),
   workflow_id: z.number().nullish(),
   workflow_url: text,
-  /** GitHub may add the ref that it took the file from. */
-  path: text.transform((path) => path?.replace(/(?<=\.ya?ml)@.*/, '')),
+  path: text,
+  repository: z.object({ full_name: text }).nullish(),
   event: text,
   status: text,
   conclusion: text,
   run_attempt: z.number().nullish(),
+  created_at: text,
+  /** That of its latest attempt. */
   run_started_at: text,
   html_url: text,
 });
+
+/** GitHub may add the repository and the ref that it took the file from. Another repository's name stays. */
+const WorkflowRun = ListedRun.transform((run) => ({
+  ...run,
+  path: run.path?.replace(`${run.repository?.full_name}/.github/`, '.github/').replace(/(?<=\.ya?ml)@.*/, ''),
+}));
 export type WorkflowRun = z.infer<typeof WorkflowRun>;
 
 export const WorkflowRuns = z.object({ workflow_runs: z.array(WorkflowRun) });

@@ -76,7 +76,7 @@ test('an app’s check that has ended and asks for action is not said to wait fo
 
 test.each([
   ['push', '{paths-ignore: [docs/**]}', '`paths-ignore`'],
-  ['pull_request', '{types: [opened]}', '`synchronize`'],
+  ['pull_request', '{types: [opened]}', 'No push starts a workflow whose `types` leave out `synchronize`'],
 ])('an empty commit is not promised to start a workflow on %s with %s', async (event, filter, named) => {
   const { hub, crew } = await consented({ files: { '.github/workflows/ci.yml': `on: {${event}: ${filter}}\n` } });
   hub.ci(1, 'unit', 'startup_failure', '', { event });

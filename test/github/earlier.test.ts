@@ -39,7 +39,7 @@ test('a run that goes on at an earlier commit is waited for, and its outcome cou
   expect(blocker(crew)).toBe('the check ci.yml to finish');
   hub.runs[0].conclusion = 'failure';
   await pollAt(crew, 6);
-  expect(questions(crew)).toEqual([expect.stringMatching(/ci\.yml has a job, unit, that failed on.*rerun it on/)]);
+  expect(questions(crew)).toEqual([expect.stringMatching(/ci\.yml has a job, unit, that failed on.*Push a change/)]);
   hub.runs[0].conclusion = 'success';
   await crew.poll();
   expect([questions(crew), crew.story().stage]).toEqual([[], 'merged']);
@@ -98,7 +98,8 @@ test('a workflow that only the opening of a pull request starts still counts aft
   site.hub.ci(1, 'unit', 'startup_failure');
   await pushEmpty(site);
   await pollAt(site.crew, 6);
-  expect(questions(site.crew)).toEqual([expect.stringContaining('ci.yml failed at start-up on')]);
+  expect(questions(site.crew)).toEqual([expect.stringMatching(/ci\.yml failed at start-up on.*No push starts/)]);
+  expect(questions(site.crew)[0]).not.toContain('Push a change');
 });
 
 test('each event’s new run settles its earlier one, though their jobs share names', async () => {
@@ -208,4 +209,44 @@ test('nobody is asked about a workflow for a base that the pull request did not 
   site.hub.pull().events.push({ event: 'base_ref_changed', created_at: new Date().toISOString() });
   await pushEmpty(site);
   expect(await mergeLater(site)).toEqual([[], 'merged']);
+});
+
+test('a run from the draft, or of another event, does not stand for one that never started before a push', async () => {
+  const site = await consented({
+    files: {
+      '.github/workflows/ready.yml': 'on: {pull_request: {types: [opened, ready_for_review]}}\n',
+      '.github/workflows/both.yml': 'on: {push: {paths: [greeting.txt]}, pull_request: {types: [opened]}}\n',
+    },
+  });
+  const { hub, crew } = site;
+  hub.ci(1, 'lint', 'success', '', { file: 'ready.yml', started: Date.now() - 1000, later: { e2e: 'skipped' } });
+  hub.ci(1, 'unit', 'success', '', { file: 'both.yml', event: 'push' });
+  hub.pull().events.push({ event: 'ready_for_review', created_at: new Date().toISOString() });
+  crew.ahead = 2000;
+  await pushEmpty(site);
+  await pollAt(crew, 6);
+  expect(questions(crew)).toEqual([expect.stringMatching(/both\.yml never started on.*ready\.yml never started on/)]);
+});
+
+test('a draft’s run that is rerun does not stand for the run that leaving draft sets off', async () => {
+  const { hub, crew } = await consented({
+    files: { [CI]: 'on: {pull_request: {types: [opened, ready_for_review]}}\n' },
+  });
+  const now = Date.now();
+  hub.pull().events.push({ event: 'ready_for_review', created_at: new Date(now).toISOString() });
+  hub.ci(1, 'lint', 'success', '', { created: now - 1000, started: now + 1000, later: { e2e: 'skipped' } });
+  await crew.poll();
+  expect(crew.story().stage).not.toBe('merged');
+  expect(blocker(crew)).toBe('the check ci.yml (pull_request) to start');
+});
+
+test('a path that starts with a repository’s name is of the story’s own file only if that is its repository', async () => {
+  const site = await openPull({ files: { ...onPulls, '.github/workflows/e2e.yml': 'on: deployment_status\n' } });
+  site.hub.ci(1, 'unit', 'failure', '', { from: 'acme/shop', file: 'ci.yml@main' });
+  site.hub.ci(1, 'scan', 'failure', '', { from: 'acme/policy', file: 'scan.yml@main' });
+  site.hub.ci(1, 'e2e', 'success', '', { from: 'acme/shop', file: 'e2e.yml@main', event: 'deployment_status' });
+  await revise(site, (tree) => tree.git('rm', CI));
+  const [[asked]] = await mergeLater(site);
+  expect(asked.match(/(?<=The check )\S+/g).sort()).toEqual(['e2e.yml', 'scan.yml']);
+  expect(asked).toContain('though a deployment set it off before');
 });

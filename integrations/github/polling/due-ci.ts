@@ -6,9 +6,9 @@ import {
   isNamed,
   isOfPull,
   isOfRuleset,
+  isSetOffSince,
   type Job,
   lastChangeOf,
-  timeOf,
   workflowName,
   worstByName,
 } from '../jobs.ts';
@@ -92,7 +92,7 @@ async function missingWorkflows(
   const isRunFor = ({ path, event }: DueRun, run: WorkflowRun): boolean =>
     event === RULESET ? isOfRuleset(run) || !isOwn(path) : run.event === event && !isOfRuleset(run);
   const hasStarted = (wanted: DueRun, since = 0): boolean =>
-    runsOf(wanted.path).some((run) => isRunFor(wanted, run) && (timeOf(run.run_started_at) ?? since) >= since);
+    runsOf(wanted.path).some((run) => isRunFor(wanted, run) && isSetOffSince(run, since));
   const due = github.now() - tracking.since < LIKELY_WITHIN_MS ? [...sure, ...likely] : sure;
   // A run from the draft or from an earlier review has often skipped its jobs, and says nothing of the next one.
   const again = (runs: DueRun[], at?: number): DueRun[] =>

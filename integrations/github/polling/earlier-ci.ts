@@ -9,13 +9,13 @@ import {
   isOfPull,
   isOfRuleset,
   isPending,
+  isSetOffSince,
   isSkipped,
   type Job,
-  timeOf,
   workflowName,
   worstByName,
 } from '../jobs.ts';
-import type { Comment, WorkflowRun } from '../shapes.ts';
+import type { Comment } from '../shapes.ts';
 import { type DueRun, renamedTo } from '../triggers.ts';
 import type { PullContext } from './context.ts';
 import { followsDeployment } from './outside-ci.ts';
@@ -45,11 +45,18 @@ function isSettledBy({ path, job }: Unsettled, { workflows, jobs }: Ci): boolean
   return job.run ? jobs.some((later) => fullName(later) === fullName(job) && !isSkipped(later)) : !isPending(job);
 }
 
-/** Even a run that skipped all of its jobs has started, unless it is one of the many that a deployment sets off. */
-function hasStarted({ path, event, since = 0 }: Unsettled, { workflows }: Ci): boolean {
-  const isIt = (run: WorkflowRun): boolean =>
-    workflowName(run.path ?? '') === workflowName(path) && (timeOf(run.run_started_at) ?? since) >= since;
-  return !event.startsWith('deployment') && workflows.some(isIt);
+/**
+ * Whether the CI of the commit `on` has the run that was due, or another commit's run that speaks for it. Even a run that
+ * skipped all of its jobs has started, unless it is one of the many that a deployment sets off.
+ */
+function hasStarted({ path, event, commit, since }: Unsettled, { workflows }: Ci, on: string): boolean {
+  return workflows
+    .filter((run) => workflowName(run.path ?? '') === workflowName(path) && isSetOffSince(run, since))
+    .some((run) =>
+      run.conclusion === 'skipped'
+        ? run.event === event && !event.startsWith('deployment')
+        : run.event === event || on !== commit,
+    );
 }
 
 /** Whether its file is gone, switched off or leaves this pull request out. GitHub's own workflows and a ruleset's have none here. */
@@ -74,7 +81,7 @@ async function unsettledIn(
     for (const commit of [...before, tip]) {
       const isHead = commit === context.commit;
       const ci = isHead ? head : (history.read.get(commit) ?? (await ciOn(github, commit, isOfPull)));
-      open = open.filter((each) => !isSettledBy(each, ci) && (each.job || !hasStarted(each, ci)));
+      open = open.filter((each) => !(each.job ? isSettledBy(each, ci) : hasStarted(each, ci, commit)));
       if (isHead) continue;
       history.read.set(commit, ci);
       deployed = ci.workflows
@@ -102,8 +109,8 @@ async function unsettledIn(
   return left;
 }
 
-function standFor({ commit, job }: Unsettled, name: string): Job {
-  const shown = { name, isEarlier: true, attempt: '', url: job?.url, summary: '' };
+function standFor({ commit, event, job }: Unsettled, name: string): Job {
+  const shown = { name, earlierEvent: event, attempt: '', url: job?.url, summary: '' };
   const on = `on ${short(commit)}`;
   if (job && isPending(job)) return { ...shown, state: job.state, cause: `has not ended ${on}, nor run again` };
   const how = job ? (job.cause ?? (job.state === 'failed' ? 'failed' : 'was cancelled')) : 'never started';

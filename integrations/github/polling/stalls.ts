@@ -63,21 +63,25 @@ function neverStarted({ run, workflow }: Job): boolean {
   return !run && /^(startup_)?failure$/.test(workflow?.conclusion ?? '');
 }
 
+/** Such a workflow's `types` say whether a push starts it, whatever that push changes. */
+function isPullEvent(event: string): boolean {
+  return event.startsWith('pull_request');
+}
+
 /** What gets a job to run where the answer `rerun` would not. */
 function adviceOn({ pull }: PullContext, jobs: readonly Job[], refused: readonly Job[]): string[] {
-  const events = new Set(jobs.map(({ workflow }) => workflow?.event));
-  const filters = [
-    events.has('push') && '`paths` or `paths-ignore`',
-    (events.has('pull_request') || events.has('pull_request_target')) && '`types` without `synchronize`',
-  ].filter((filter) => filter);
-  const unless = filters.length > 0 ? `, unless the workflow has ${filters.join(', or ')}` : '';
+  const events = jobs.map(({ workflow, earlierEvent }) => workflow?.event ?? earlierEvent ?? '');
+  const unless = events.includes('push') ? ', unless the workflow has `paths` or `paths-ignore`' : '';
   const anew = `push a commit to ${oneLine(pull.head.ref, 200)} (an empty one will do${unless})`;
+  const limit = events.some(isPullEvent) ? ['No push starts a workflow whose `types` leave out `synchronize`.'] : [];
   if (jobs.some(neverStarted))
-    return [`GitHub cannot rerun what failed at start-up. Once the cause is gone, ${anew} to start CI anew.`];
-  if (jobs.some((job) => refused.includes(job))) return [`GitHub refused Quintet’s rerun. Rerun it there, or ${anew}.`];
-  return jobs.some(({ isEarlier }) => isEarlier)
-    ? ['The last push did not start it. Push a change that does, or rerun it on GitHub if it has jobs there.']
-    : [];
+    return [`GitHub cannot rerun what failed at start-up. Once the cause is gone, ${anew} to start CI anew.`, ...limit];
+  if (jobs.some((job) => refused.includes(job)))
+    return [`GitHub refused Quintet’s rerun. Rerun it there, or ${anew}.`, ...limit];
+  const earlier = jobs.flatMap(({ earlierEvent }) => earlierEvent ?? []);
+  if (earlier.length === 0) return [];
+  const how = earlier.every(isPullEvent) ? 'Rerun' : 'Push a change that does, or rerun';
+  return [`The last push did not start it. ${how} it on GitHub if it has jobs there.`, ...limit];
 }
 
 /** Asks about the jobs that have stalled, or takes the question back if none has. `jobs` leaves out those being rerun. */

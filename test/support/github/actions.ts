@@ -16,7 +16,11 @@ export type Run = {
   workflow_id?: number;
   file?: string;
   event?: string;
+  /** When its latest attempt began, and when its event came, which a rerun leaves as it was. */
   started?: number;
+  created?: number;
+  /** The repository that GitHub names in front of its path. */
+  from?: string;
   /** A ruleset started it. */
   isRuled?: boolean;
   /** Its workflow has gone on to something else. */
@@ -162,7 +166,9 @@ export class Actions {
         .filter((run) => run.commit === query.get('head_sha'))
         .map((run) => ({
           ...{ id: run.id, workflow_id: run.workflow_id ?? run.id, event: run.event ?? 'pull_request' },
-          ...{ path: pathOf(run.file), html_url: `https://github.example/acme/shop/actions/runs/${run.id}` },
+          ...{ path: `${run.from ? `${run.from}/` : ''}${pathOf(run.file)}`, repository: { full_name: 'acme/shop' } },
+          html_url: `https://github.example/acme/shop/actions/runs/${run.id}`,
+          created_at: run.created && new Date(run.created).toISOString(),
           ...progressOf(run.isBusy ? { ...run, conclusion: null } : run),
           workflow_url: `https://github.example/actions/${run.isRuled ? 'required_workflows' : 'workflows'}/${run.id}`,
           run_started_at: run.started && new Date(run.started).toISOString(),

@@ -77,7 +77,7 @@ export class Hub extends Actions {
       ...this.runs.filter(
         (run) => run.commit !== commit || run.name !== name || run.event !== event || run.file !== more.file,
       ),
-      { id: this.nextId(), name, commit, conclusion, log, ...more, event },
+      { id: this.nextId(), name, commit, conclusion, log, created: more.started ?? Date.now(), ...more, event },
     ];
   }
 
