@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
-import { Tmux } from '../../scripts/support/tmux.ts';
+import { expect, test } from 'vitest';
 import { needs } from '../support/needs.ts';
 import { playedRepo } from '../support/players.ts';
 import { quintetBin } from '../support/repo.ts';
+import { tmuxFor } from '../support/terminal.ts';
 
 /** A team whose base has not been tried. */
 async function untriedRepo(config) {
@@ -42,8 +42,7 @@ test('run tries the base before its first story, and only then', async () => {
 
 needs('tmux')('at a terminal, a red base stops run before any turn unless the person goes on', async () => {
   const repo = await untriedRepo({ checks: [RED] });
-  const tmux = new Tmux({ ...repo.env, TMUX_TMPDIR: repo.env.HOME });
-  onTestFinished(() => void tmux.run('kill-server'));
+  const tmux = tmuxFor(repo);
   const answer = async (key) => {
     const terminal = tmux.open([process.execPath, quintetBin, 'run', 'Add a greeting'], repo.root);
     await terminal.shows(/no database[\s\S]*all the same\?/);

@@ -1,11 +1,11 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { Tmux } from '../../scripts/support/tmux.ts';
+import { expect, test } from 'vitest';
 import { needs } from '../support/needs.ts';
 import { command, playedRepo } from '../support/players.ts';
 import { quintetBin, scratchDir, writeFiles } from '../support/repo.ts';
 import { createStory } from '../support/story.ts';
+import { tmuxFor } from '../support/terminal.ts';
 
 const ASKS = { PLAYER_REQUEST: 'ask' };
 
@@ -40,8 +40,7 @@ test('with no terminal, a question stops run; the answer takes the request, its 
 
 needs('tmux')('at a terminal, run asks there and goes on; Ctrl-D leaves the question for later', async () => {
   const { repo } = await playedRepo();
-  const tmux = new Tmux({ ...repo.env, ...ASKS, TMUX_TMPDIR: repo.env.HOME });
-  onTestFinished(() => void tmux.run('kill-server'));
+  const tmux = tmuxFor(repo, ASKS);
   const left = tmux.open([process.execPath, quintetBin, 'run', 'Add', 'a', '--json', 'greeting'], repo.root);
   await left.shows(/In which language\?\s+1\. English\s+2\. French[\s\S]*>/);
   left.press('C-d');
