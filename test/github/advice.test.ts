@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { answer, blocker, consented, pollAt, questions } from '../support/github/ci.ts';
+import { answer, blocker, consented, pollAt, pushEmpty, questions } from '../support/github/ci.ts';
 
 const question = (crew) => crew.team.bus.state.questions[0];
 const writes = (hub) => hub.server.calls.flatMap(({ line }) => /^POST .*runs\/\d+\/(.*)/.exec(line)?.[1] ?? []);
@@ -15,12 +15,7 @@ test.each(['pull_request', 'pull_request_target'])(
       text: expect.stringContaining(`push a commit to ${branch}`),
     });
     await answer(crew, question(crew).recommended);
-    clone.git('fetch', '--quiet');
-    clone.git('switch', '--quiet', branch);
-    clone.git('commit', '--quiet', '--allow-empty', '--message=Start CI');
-    clone.git('push', '--quiet');
-    await crew.poll();
-    await crew.poll();
+    await pushEmpty({ clone, crew, branch });
     expect([blocker(crew), crew.story().spent.pull]).toEqual(['the check ci.yml to start', 0]);
     hub.ci(1, 'unit', 'success', '', { event });
     await crew.poll();

@@ -1,19 +1,10 @@
 // Workflows that did not pass on an earlier commit, and that the last push did not start.
 import { expect, test } from 'vitest';
-import { answer, blocker, consented, pollAt, questions } from '../support/github/ci.ts';
+import { answer, blocker, consented, pollAt, pushEmpty, questions } from '../support/github/ci.ts';
 import { openPull } from '../support/github/repo.ts';
 
 const files = { '.github/workflows/ci.yml': 'on: {push: {paths: [greeting.txt]}}\n' };
 const run = (hub, outcome) => hub.ci(1, 'unit', outcome, '', { event: 'push' });
-
-async function pushEmpty({ clone, crew, branch }) {
-  clone.git('fetch', '--quiet');
-  clone.git('switch', '--quiet', branch);
-  clone.git('commit', '--quiet', '--allow-empty', '--message=Start CI');
-  clone.git('push', '--quiet');
-  await crew.poll();
-  await crew.poll();
-}
 
 test.each([
   ['startup_failure', 'failed at start-up'],

@@ -35,23 +35,25 @@ interface Unsettled {
 /** Each push has a new Tracking. `read` holds the earlier commits that need not be read again. */
 const histories = new WeakMap<Tracking, { pushes: Push[]; read: Map<string, Ci> }>();
 
+function runsOf(path: string, { workflows }: Ci): Ci['workflows'] {
+  return workflows.filter((run) => workflowName(run.path ?? '') === workflowName(path));
+}
+
 /** Whether a later commit's CI speaks for it. Another event's run of the same file may have other jobs. */
-function isSettledBy({ path, job }: Unsettled, { workflows, jobs }: Ci): boolean {
-  const runs = workflows.filter(
-    (run) => workflowName(run.path ?? '') === workflowName(path) && run.conclusion !== 'skipped',
-  );
+function isSettledBy({ path, job }: Unsettled, ci: Ci): boolean {
+  const runs = runsOf(path, ci).filter(({ conclusion }) => conclusion !== 'skipped');
   if (!job || runs.length === 0) return runs.length > 0;
   if (runs.some(({ event }) => event === job.workflow?.event)) return true;
-  return job.run ? jobs.some((later) => fullName(later) === fullName(job) && !isSkipped(later)) : !isPending(job);
+  return job.run ? ci.jobs.some((later) => fullName(later) === fullName(job) && !isSkipped(later)) : !isPending(job);
 }
 
 /**
  * Whether the CI of the commit `on` has the run that was due, or another commit's run that speaks for it. Even a run that
  * skipped all of its jobs has started, unless it is one of the many that a deployment sets off.
  */
-function hasStarted({ path, event, commit, since }: Unsettled, { workflows }: Ci, on: string): boolean {
-  return workflows
-    .filter((run) => workflowName(run.path ?? '') === workflowName(path) && isSetOffSince(run, since))
+function hasStarted({ path, event, commit, since }: Unsettled, ci: Ci, on: string): boolean {
+  return runsOf(path, ci)
+    .filter((run) => isSetOffSince(run, since))
     .some((run) =>
       run.conclusion === 'skipped'
         ? run.event === event && !event.startsWith('deployment')
@@ -128,12 +130,11 @@ export async function leftOnEarlier(
 ): Promise<Job[]> {
   if (!head.seesWorkflows) return [];
   const open = await unsettledIn(context, head, possible, reviews);
-  const hasRun = (file: string): boolean => head.workflows.some(({ path }) => workflowName(path ?? '') === file);
   const stands = open.flatMap((each) => {
     const file = workflowName(each.path);
     if (awaited.some(({ name }) => name === file || name.startsWith(`${file} (`))) return [];
     // Another run of the file has its plain name.
-    return standFor(each, hasRun(file) ? `${file} (${each.event})` : file);
+    return standFor(each, runsOf(file, head).length > 0 ? `${file} (${each.event})` : file);
   });
   return worstByName(stands);
 }

@@ -18,3 +18,12 @@ export async function consented(options) {
   await site.crew.send('human', 'merge-approved');
   return site;
 }
+
+export async function pushEmpty({ clone, crew, branch }) {
+  clone.git('fetch', '--quiet');
+  clone.git('switch', '--quiet', branch);
+  clone.git('commit', '--quiet', '--allow-empty', '--message=Start CI');
+  clone.git('push', '--quiet');
+  await crew.poll();
+  await crew.poll();
+}
